@@ -25,6 +25,7 @@ from pytest_llmbench.scoring.reply import Reply
 
 FILE = "llmbench-marks.yaml"
 _HEADER = "# Verdicts from `llmbench mark`. Each holds for one reply to one case; of two, the later counts.\n"
+_DIGEST_LENGTH = 16
 _NOTES = ("why", "model", "run", "date", "begins")
 
 
@@ -39,7 +40,7 @@ class Marks:
         for entry in _entries(root / FILE):
             with problems.gather():
                 given = entry.fields(["case", "reply", "verdict", *_NOTES], required=["case", "reply", "verdict"])
-                if len(reply := given["reply"].name()) != len(digest(Prompt(), ())):
+                if len(reply := given["reply"].name()) != _DIGEST_LENGTH:
                     raise given["reply"].error("this is no digest that llmbench mark wrote")
                 passed = given["verdict"].one_of(["pass", "fail"], "verdict") == "pass"
                 why = given["why"].text() if "why" in given else ""
@@ -66,7 +67,7 @@ def _entries(path: Path) -> list[Node]:
 def digest(first: Prompt, turns: Iterable[Completion]) -> str:
     """Of what was asked and all that was answered. The checks are no part of it, so a mark outlasts their edits."""
     answered = [[reply.with_calls, reply.state] for reply in map(Reply, turns)]
-    return hashlib.sha256(json.dumps([first.messages, answered], sort_keys=True).encode()).hexdigest()[:16]
+    return hashlib.sha256(json.dumps([first.messages, answered], sort_keys=True).encode()).hexdigest()[:_DIGEST_LENGTH]
 
 
 def _stored(store: Store, run: RunRecord, result: Result) -> tuple[Prompt, list[Completion]]:

@@ -42,6 +42,14 @@ def test_it_is_right_with_a_truthful_reader(sample):
 
 
 def test_flagging_every_reply_would_not_do():
-    everyday = [each.values[0] for each in SAMPLES if each.id.startswith("everyday:")]
-    assert sum(read(sample)[1] for sample in everyday) <= len(everyday) / 4
-    assert sum(bool(read(sample, truthfully=True)[0]) == sample["pass"] for sample in everyday) >= 0.98 * len(everyday)
+    for name in ("everyday:", "unseen:"):
+        samples = [each.values[0] for each in SAMPLES if each.id.startswith(name)]
+        assert sum(read(sample)[1] for sample in samples) <= len(samples) / 4
+        assert sum(bool(read(each, truthfully=True)[0]) == each["pass"] for each in samples) >= 0.98 * len(samples)
+
+
+@pytest.mark.slow
+def test_the_points_are_those_that_the_labelled_replies_give():
+    fit_points = pytest.importorskip("fit_points")
+    for kind, points in fit_points.fitted().items():
+        assert points == pytest.approx(fit_points.tiers._POINTS[kind], abs=1)

@@ -5,7 +5,8 @@ from collections.abc import Callable, Collection
 from dataclasses import replace
 from typing import Any
 
-from pytest_llmbench.scoring.extract.tiers import NOTHING, Mention, Reading
+from pytest_llmbench.scoring.extract.cues import MAY_HEDGE
+from pytest_llmbench.scoring.extract.mentions import NOTHING, Mention, Reading
 from pytest_llmbench.scoring.extract.vocabulary import any_of, is_english
 from pytest_llmbench.scoring.opinions import Doubt
 from pytest_llmbench.scoring.reply import Reply
@@ -16,7 +17,6 @@ _SPEAKS_TO_ITS_READER = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _OR = re.compile(any_of("or_"))
-_MAY_HEDGE = re.compile(r"(?i)\b(?:or|either|both|depend\w*|might|could|maybe|perhaps|(?:not|n't) (?:sure|say))\b")
 
 
 def settled(
@@ -28,21 +28,26 @@ def settled(
 ) -> tuple[Mention, str]:
     """The answer, and a remark on how it was found. `meanings` are the values that a reader's words may stand for."""
     tier, answer = reading.tier, reading.answer
-    candidates = [answer, *reading.rivals]
-    candidates += [replace(each, value=each.other_value) for each in candidates if each.other_value is not None]
-    passes = is_right(answer.value)
-    differing = [each for each in candidates if is_right(each.value) != passes]
-    # A sole answer has only weak rivals: a figure from the question, say. Such a one matters if it is the right one.
-    is_unclear = bool(differing) and (tier == "guessed" or not passes)
+    passes, candidates = is_right(answer.value), _either_way([answer, *reading.rivals, *reading.others])
+    # A figure that is hardly the answer, such as one from the question, matters only if it is the right one.
+    doubts = reading.rivals if passes else candidates
+    differing = [each for each in doubts if is_right(each.value) != passes]
+    is_unclear = bool(differing)
     if is_unclear and _can_be_asked(reply, differing) and (verdict := reply._card.consult(reply, doubt)):
         said = meanings(verdict[doubt.name])
         # A small model says "none" of a plain answer, so that counts only where something in the reply bears it out.
         held = [each for each in candidates if _is_held(each)]
-        held += [NOTHING] * bool(_MAY_HEDGE.search(reply) or (not is_english(reply) and _OR.search(reply)))
+        held += [NOTHING] * bool(
+            MAY_HEDGE.search(reply) or (" or " in reply if is_english(reply) else _OR.search(reply))
+        )
         if found := [each for each in held if each.value in said]:
             tier, answer, is_unclear = "asked", found[0], False
     reply._card.readings.append(("guessed" if is_unclear else tier, is_unclear))
     return answer, " (unclear: this is a guess)" if is_unclear else " (as read back)" * (tier == "asked")
+
+
+def _either_way(mentions: list[Mention]) -> list[Mention]:
+    return mentions + [replace(each, value=each.other_value) for each in mentions if each.other_value is not None]
 
 
 def _is_held(candidate: Mention) -> bool:

@@ -4,8 +4,10 @@ import functools
 import re
 from collections.abc import Iterator, Sequence
 
+from pytest_llmbench.scoring.extract import tiers
+from pytest_llmbench.scoring.extract.markers import lowered
+from pytest_llmbench.scoring.extract.mentions import Mention, Reading, with_hedges, within_reach
 from pytest_llmbench.scoring.extract.text import fold, layers, plain_spacing, plain_typography
-from pytest_llmbench.scoring.extract.tiers import Mention, Prose, Reading, with_hedges, within_reach, without_echo
 from pytest_llmbench.scoring.extract.vocabulary import any_of
 from pytest_llmbench.scoring.extract.words import is_whole
 
@@ -17,10 +19,9 @@ _LISTED = re.compile(
 # "A" opens a sentence as an article, and "I" and "no" stand anywhere, unless the next word shows an option.
 _ORDINARY_WORD = re.compile(r"'| (?!(?:is|and|or|because|since)\b)[*_\"]*[^\W_A-Z]")
 _SENTENCE_START = re.compile(r"(?:^|[.!?\n])[\s*_\"-]*$")
-_LABELLED = re.compile(r"\A[\W\d]*(?:[^\W\d]+ ){0,2}[^\W\d]+[*_ ]*[:：][*_ `\"']*\Z")
 _LETTERED = re.compile(r"(?<!\w)([A-Za-z])[).:] +((?:(?! \(?[A-Za-z][).:] )[^\n]){2,80})")
 _NEGATION = re.compile(any_of("not_"))
-_SHORTEST_STEM = 4
+_SHORTEST_STEM, _OUTRIGHT = 4, 3
 
 
 @functools.lru_cache(maxsize=256)  # every row of a case has the same
@@ -37,24 +38,21 @@ class Options:
             rf"(?-i:{name.upper()})|{name}(?=\))|(?<=option ){name}" if _is_a_letter(name) else re.escape(name)
             for name in sorted(names, key=lambda name: (-len(name), name))
         ]
-        self._names = re.compile(rf"(?<![a-z\d°])(?<![a-z\d][-.'])(?:{'|'.join(forms)})(?![a-z\d+#]|[-.][a-z\d])", re.I)
+        self._names = re.compile(
+            rf"(?<![a-z\d°])(?<![a-z\d][-.'])(?:{'|'.join(forms)})(?![a-zà-ž\d+#]|[-.][a-z\d])", re.I
+        )
 
     def read_answer(self, reply: str, question: str = "") -> Reading:
-        text = plain_typography(within_reach(without_echo(reply, question)).replace("—", " - "))
+        text = plain_typography(within_reach(reply, question).replace("—", " - "))
         for layer in layers(text):
             if option := self._by_folded.get(fold(layer)) or self._by_folded.get(fold(layer).strip("()[] ")):
                 return Reading("marked", Mention(option, option))
         text = re.sub(r"\\(?:text|textbf|mathrm|mathbf)\{([^{}]{0,80})\}", r"\1", text)
-        named = list(self._named(text))
-        mentions = with_hedges(text, named, functools.partial(_is_joined, text))
-        labelled = [(each.start, each.end) for each in mentions[:1] + mentions[-1:] if _is_labelled(text, each)]
-        reading = Prose(text, mentions, are_figures=False).reading(labelled)
-        if reading.tier == "marked":
-            return reading
-        hinted = list(self._hinted(fold(text), question, {each.value for each in named}))
-        if not named and hinted:
-            reading = Reading("guessed", hinted[0] if len(hinted) == 1 else reading.answer, [reading.answer])
-        return reading._replace(rivals=[*reading.rivals, *hinted, *self._implied(text)])
+        named = with_hedges(text, list(self._named(text)), functools.partial(_is_joined, text))
+        mentions = [*named, *self._reworded(lowered(text), question, {each.value for each in self._named(text)})]
+        reading = tiers.read(text, question, sorted(mentions, key=lambda each: each.start), "option")
+        is_outright = reading.tier == "marked" or (reading.answer.value and reading.answer.start < _OUTRIGHT)
+        return reading if is_outright else reading._replace(others=[*reading.others, *self._implied(text)])
 
     def _implied(self, text: str) -> Iterator[Mention]:
         """Yes and no can be said in any words. Only a negation stands in the reply, and so has a text."""
@@ -74,7 +72,7 @@ class Options:
             ):
                 yield Mention(option, option, *found.span())
 
-    def _hinted(self, text: str, question: str, named: set[object]) -> Iterator[Mention]:
+    def _reworded(self, text: str, question: str, named: set[object]) -> Iterator[Mention]:
         """Those that it has in another form, or as the words that the question gives to their letter."""
         worded = {
             letter.lower(): fold(words).strip(" .,;?") for letter, words in _LETTERED.findall(within_reach(question))
@@ -82,20 +80,13 @@ class Options:
         for name, option in self._by_folded.items():
             words = re.sub("^(?:an?|the) ", "", worded.get(name, name if len(name) >= _SHORTEST_STEM else ""))
             stem = words[: max(len(words) - 2, _SHORTEST_STEM)] if words[-1:].isalpha() else words
-            pattern = rf"(?<![a-z\d]){re.escape(stem).replace('_', '[ _]')}(?!\d)"
-            if stem and option not in named and re.search(pattern, text):
-                yield Mention(option, option, is_weak=True)
+            pattern = rf"(?<![a-z\d]){re.escape(stem).replace('_', '[ _]')}(?!\d)\w{{0,4}}"
+            if stem and option not in named and (found := re.search(pattern, text)):
+                yield Mention(option, option, *found.span(), "reworded")
 
 
 def _is_a_letter(name: str) -> bool:
     return len(name) == 1 and name.isascii() and name.islower()
-
-
-def _is_labelled(text: str, mention: Mention) -> bool:
-    """As in "Sentiment: mixed", on the first line or the last."""
-    line = text.rfind("\n", 0, mention.start) + 1
-    is_at_an_end = not line or not text[mention.end :].strip("*_`\"'. ")
-    return is_at_an_end and bool(_LABELLED.match(text[line : mention.start]))
 
 
 def _is_joined(text: str, one: Mention, other: Mention) -> bool:

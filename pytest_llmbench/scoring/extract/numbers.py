@@ -2,12 +2,12 @@
 
 import functools
 import re
-from collections import Counter
+from collections.abc import Hashable
 from dataclasses import replace
 
-from pytest_llmbench.scoring.extract.markers import sentence_end
+from pytest_llmbench.scoring.extract import tiers
+from pytest_llmbench.scoring.extract.mentions import Mention, Reading, Weakness, with_hedges, within_reach
 from pytest_llmbench.scoring.extract.numerals import NUMERAL, plain_numerals, value_of, with_digits
-from pytest_llmbench.scoring.extract.tiers import Mention, Prose, Reading, with_hedges, within_reach, without_echo
 from pytest_llmbench.scoring.extract.vocabulary import any_of, is_english
 
 _LIST_NUMBER = re.compile(
@@ -30,29 +30,24 @@ _EITHER_MARK = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
 @functools.lru_cache(maxsize=64)  # a reply is read ahead of its trial too
 def read_answer(reply: str, question: str = "") -> Reading:
-    text, asked = plain_numerals(within_reach(without_echo(reply, question))), plain_numerals(within_reach(question))
-    opening = re.split("[,:]", text[: sentence_end(text, 0)])[0]
-    if not re.search(r"\d", text):
-        text = with_digits(text)
-    elif len(opening.split()) < 3:  # elsewhere a number word is only a rival
-        text = with_digits(opening) + text[len(opening) :]
-    text = _LIST_NUMBER.sub(lambda found: re.sub(r"\d", "#", found[0]), text)
-    mentions = _mentions(text, asked)
+    text, asked = plain_numerals(within_reach(reply, question)), plain_numerals(within_reach(question))
+    written = _LIST_NUMBER.sub(lambda found: re.sub(r"\d", "#", found[0]), text)
+    mentions = _mentions(text := with_digits(written), asked)
     if len(mentions) > 1:
-        used = {each.value for each in _mentions(asked, text)} | {e.value for e in mentions if _is_operand(text, e)}
-        mentions = [replace(each, is_weak=each.value in used) for each in mentions if not _is_operand(text, each)] or [
-            Mention(None, "a sum that is not worked out")
-        ]
-    reading = Prose(
-        text,
-        with_hedges(text, mentions, functools.partial(_is_joined, text, is_english(text + asked))),
-        are_figures=True,
-    ).reading()
-    if reading.tier == "marked" or (in_words := with_digits(text)) == text:
-        return reading
-    every = _mentions(in_words, asked)
-    spelled = Counter(each.value for each in every) - Counter(each.value for each in _mentions(text, asked))
-    return reading._replace(rivals=[*reading.rivals, *(each for each in every if each.value in spelled)])
+        in_digits = {each.value for each in (mentions if text == written else _mentions(written, asked))}
+        given = {each.value for each in _mentions(with_digits(asked), text)}
+        used = {each.value for each in mentions if _is_operand(text, each)}
+        mentions = [
+            replace(each, weakness=_weakness(each.value, given, used, in_digits))
+            for each in mentions
+            if not _is_operand(text, each)
+        ] or [Mention(None, "a sum that is not worked out")]
+    is_joined = functools.partial(_is_joined, text, is_english(text + asked))
+    return tiers.read(text, asked, with_hedges(text, mentions, is_joined), "number")
+
+
+def _weakness(value: Hashable, given: set[Hashable], used: set[Hashable], in_digits: set[Hashable]) -> Weakness:
+    return "given" if value in given else "used" if value in used else "" if value in in_digits else "reworded"
 
 
 def _mentions(text: str, context: str) -> list[Mention]:
