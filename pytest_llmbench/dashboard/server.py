@@ -16,9 +16,13 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, JSONResponse
 from starlette.exceptions import HTTPException
 
-from pytest_llmbench.dashboard import api, pages
+from pytest_llmbench.dashboard.case_api import case_routes
+from pytest_llmbench.dashboard.case_pages import case_pages
 from pytest_llmbench.dashboard.cases import Cases
 from pytest_llmbench.dashboard.guard import Guard, is_loopback
+from pytest_llmbench.dashboard.responses import TEMPLATES, render
+from pytest_llmbench.dashboard.run_api import run_routes
+from pytest_llmbench.dashboard.run_pages import run_pages
 from pytest_llmbench.dashboard.runs import Conflict, Runs
 from pytest_llmbench.display import printable
 from pytest_llmbench.errors import NotFound, UserError, describe
@@ -26,10 +30,7 @@ from pytest_llmbench.project import Project
 from pytest_llmbench.reports.html.page import FOLDER
 
 _STATIC = {
-    path.name: path
-    for folder in (FOLDER, pages.TEMPLATES)
-    for path in folder.iterdir()
-    if path.suffix in (".css", ".js")
+    path.name: path for folder in (FOLDER, TEMPLATES) for path in folder.iterdir() if path.suffix in (".css", ".js")
 }
 _STATUS = {NotFound: 404, Conflict: 409, UserError: 422, OSError: 500, subprocess.TimeoutExpired: 500}
 
@@ -50,10 +51,10 @@ def make_app(project: Project, guard: Guard) -> FastAPI:
     )
     app.middleware("http")(guard)
     for router in (
-        api.case_routes(root, cases),
-        api.run_routes(runs, cases),
-        pages.run_pages(runs),
-        pages.project_pages(root, cases, runs),
+        case_routes(root, cases),
+        run_routes(runs, cases),
+        run_pages(root, cases, runs),
+        case_pages(root, cases),
     ):
         app.include_router(router)
     for kind in (*_STATUS, HTTPException, RequestValidationError):
@@ -78,7 +79,7 @@ def _explain(request: Request, error: Exception) -> Response:
         message = printable(describe(error) if isinstance(error, UserError) else str(error))
     if request.url.path.startswith("/api/"):
         return JSONResponse({"detail": message}, status)
-    return pages.render("problem", status, message=message)
+    return render("problem", status, message=message)
 
 
 def serve(project: Project, host: str, port: int) -> None:

@@ -13,7 +13,7 @@ from pytest_llmbench.records.score import Label, Metric, Tier
 from pytest_llmbench.records.trial import Trial
 
 Status = Literal["passed", "partial", "failed", "error", "skipped"]
-SCORING = 3
+SCORING = 4
 """Raised whenever a stored reply could score differently, so that older baselines are scored again."""
 SUMMED = ("prompt_tokens", "completion_tokens", "cached_tokens", "reasoning_tokens", "latency_s")
 """The figures of completions that add up over a trial."""

@@ -1,33 +1,21 @@
-"""The JSON API. The dashboard's own forms use it too."""
+"""The JSON API for runs. The dashboard's own pages use it too."""
 
-import json
-import threading
-from pathlib import Path
 from tempfile import TemporaryFile
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
-from fastapi import APIRouter, Body, Query, Request, Response
+from fastapi import APIRouter, Query, Response
 from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, ConfigDict, Field
 
-from pytest_llmbench.dashboard import config
 from pytest_llmbench.dashboard.cases import Cases
+from pytest_llmbench.dashboard.responses import as_json
 from pytest_llmbench.dashboard.runs import Runs
-from pytest_llmbench.dashboard.uploads import take_upload
 from pytest_llmbench.errors import NotFound, UserError
 from pytest_llmbench.reports import data_files
 from pytest_llmbench.reports.files import WRITERS
 from pytest_llmbench.reports.html import grid, page
 
 _MEDIA = {"json": "application/json", "csv": "text/csv", "html": "text/html", "markdown": "text/markdown"}
-_EXAMPLE = {
-    "id": "refund",
-    "library": "support",
-    "type": "classification",
-    "input": "I was charged twice.",
-    "expected": {"label": "billing", "labels": ["billing", "outage"]},
-}
-CaseBody = Annotated[dict[str, Any], Body(examples=[_EXAMPLE], description="The keys of a case in YAML")]
 
 
 class NewRun(BaseModel):
@@ -42,63 +30,13 @@ class NewRun(BaseModel):
     budget: float | None = Field(None, gt=0, description="USD")
 
 
-class NewSettings(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
-    scoring: dict[Literal["pass_threshold", "acceptable_score"], float | str] = {}
-    temperatures: dict[str, list[float | str]] = Field({}, description="By the name of a configured model")
-
-
-def _json(value: Any, status: int = 200) -> Response:
-    """In ASCII, which carries any text that a model may have sent."""
-    return Response(json.dumps(value, default=vars), status, media_type="application/json")
-
-
-def case_routes(root: Path, cases: Cases) -> APIRouter:
-    api, config_lock = APIRouter(prefix="/api"), threading.Lock()
-
-    @api.get("/models")
-    def list_models() -> Response:
-        """The models of llmbench.yaml."""
-        return _json(config.models_of(root))
-
-    @api.put("/settings")
-    def edit_settings(given: NewSettings) -> Response:
-        """Write thresholds and sweep temperatures to llmbench.yaml."""
-        with config_lock:
-            config.save_settings(root, {str(key): value for key, value in given.scoring.items()}, given.temperatures)
-        return _json({"scoring": config.settings_of(root).standards, "models": config.models_of(root)})
-
-    @api.get("/test-cases")
-    def list_cases() -> Response:
-        """The project's cases, then the catalog's, whose `file` is null."""
-        return _json(list(cases.listing().cases.values()))
-
-    @api.post("/test-cases", status_code=201)
-    def create_case(given: CaseBody) -> Response:
-        """Add a case to LIBRARY.llm.yaml; the default library is `cases`."""
-        return _json(cases.create(given), 201)
-
-    @api.put("/test-cases/{id:path}")
-    def edit_case(id: str, given: CaseBody) -> Response:
-        """Replace a case in its YAML file."""
-        return _json(cases.edit(id, given))
-
-    @api.post("/uploads", status_code=201)
-    async def upload(name: str, request: Request, case: str | None = None) -> Response:
-        """The body is the file. The answer names the field of a case that it fills, and the value."""
-        return _json(take_upload(name, await request.body(), cases.folder_of(case), root), 201)
-
-    return api
-
-
 def run_routes(runs: Runs, cases: Cases) -> APIRouter:
     api = APIRouter(prefix="/api")
 
     @api.get("/test-runs")
     def list_runs() -> Response:
         """All stored runs, the newest first."""
-        return _json(runs.history())
+        return as_json(runs.history())
 
     @api.post("/test-runs", status_code=201)
     def create_run(given: NewRun) -> Response:
@@ -109,37 +47,37 @@ def run_routes(runs: Runs, cases: Cases) -> APIRouter:
             raise UserError(f"there is no case {unknown[0]!r}")
         chosen = [known[name] for name in dict.fromkeys(names)]
         options = given.model_dump(include={"sweep", "judge", "repeat", "budget"})
-        return _json(runs.status(runs.create(given.name, given.models, chosen, options)), 201)
+        return as_json(runs.status(runs.create(given.name, given.models, chosen, options)), 201)
 
     @api.get("/test-runs/{id}")
     def get_run(id: str) -> Response:
         """Its `status` is created, running, complete, incomplete, partial or failed."""
-        return _json(runs.status(id))
+        return as_json(runs.status(id))
 
     @api.post("/test-runs/{id}/start", status_code=202)
     def start_run(id: str, budget: Annotated[float | None, Query(gt=0, allow_inf_nan=False)] = None) -> Response:
         """Start a run, or resume one that is incomplete. `budget` is a new cap on all that it spends, in USD."""
         runs.start(id, budget)
-        return _json(runs.status(id), 202)
+        return as_json(runs.status(id), 202)
 
     @api.post("/test-runs/{id}/cancel")
     def cancel_run(id: str) -> Response:
         """All that has arrived is kept."""
         runs.cancel(id)
-        return _json(runs.status(id))
+        return as_json(runs.status(id))
 
     @api.get("/test-runs/{id}/results")
     def get_results(id: str, offset: int = 0, limit: int | None = None) -> Response:
         """The results so far, as in --llm-json."""
         report = runs.report(id)
-        return _json([data_files.full_row(report, result) for result in report.summary.results[offset:][:limit]])
+        return as_json([data_files.full_row(report, result) for result in report.summary.results[offset:][:limit]])
 
     @api.get("/test-runs/{id}/details", include_in_schema=False)
     def get_details(id: str, case: str) -> Response:
         report, values = runs.view(id)
         if case not in values["cases"]:
             raise NotFound(f"the run has no case {case!r}")
-        return _json(grid.details(report, values["cases"][case], page.LONGEST_TEXT))
+        return as_json(grid.details(report, values["cases"][case], page.LONGEST_TEXT))
 
     @api.get("/reports/{id}")
     def get_report(id: str, format: Literal["json", "csv", "html", "markdown"] = "json") -> Response:

@@ -1,32 +1,25 @@
-"""The dashboard's pages."""
+"""The pages of runs."""
 
 from pathlib import Path
 from statistics import fmean, median
 from typing import Any
 
 from fastapi import APIRouter, Response
-from fastapi.responses import HTMLResponse
 
 from pytest_llmbench.dashboard import config
-from pytest_llmbench.dashboard.cases import Cases, Described
+from pytest_llmbench.dashboard.case_pages import libraries
+from pytest_llmbench.dashboard.cases import Cases
+from pytest_llmbench.dashboard.responses import render
 from pytest_llmbench.dashboard.runs import Runs
-from pytest_llmbench.dashboard.uploads import KINDS
 from pytest_llmbench.engine.earlier import compare_runs
 from pytest_llmbench.errors import UserError, describe
 from pytest_llmbench.records.settings import Settings
-from pytest_llmbench.reports.html import charts, page
-from pytest_llmbench.scoring.tasks.types import BUILT_IN
+from pytest_llmbench.reports.html import charts
 
-TEMPLATES = Path(__file__).parent / "templates"
 _TREND_RUNS, _TREND_MODELS = 40, 8
-_environment = page.environment(TEMPLATES)
 
 
-def render(template: str, status: int = 200, **values: Any) -> Response:
-    return HTMLResponse(_environment.get_template(f"{template}.html").render(values), status)
-
-
-def run_pages(runs: Runs) -> APIRouter:
+def run_pages(root: Path, cases: Cases, runs: Runs) -> APIRouter:
     pages = APIRouter(include_in_schema=False)
 
     @pages.get("/")
@@ -59,6 +52,12 @@ def run_pages(runs: Runs) -> APIRouter:
             problem = describe(error)
         history = [run for run in runs.history() if run["figures"]]
         return render("compare", history=history, old=old, new=new, summary=summary, problem=problem)
+
+    @pages.get("/new-run")
+    def new_run() -> Response:
+        used = [name for run in runs.store.runs()[:20] if "llm_skill" not in run.options for name in run.model_names]
+        models = list(dict.fromkeys([*(model["name"] for model in config.models_of(root)), *used]))
+        return render("new_run", models=models, **libraries(cases))
 
     return pages
 
@@ -94,43 +93,3 @@ def _trend(history: list[dict[str, Any]]) -> charts.Plot | None:
     return charts.plot(
         title, "Runs may differ in their cases", recent, ticks, lambda n: history[int(n)]["started_at"][part]
     )
-
-
-def project_pages(root: Path, cases: Cases, runs: Runs) -> APIRouter:
-    pages = APIRouter(include_in_schema=False)
-
-    def libraries() -> dict[str, Any]:
-        listing = cases.listing()
-        groups: dict[tuple[bool, str], list[Described]] = {}
-        for case in listing.cases.values():
-            groups.setdefault((case["file"] is None, f"{case['category']}/{case['subcategory']}"), []).append(case)
-        return {"groups": dict(sorted(groups.items())), "problems": listing.problems}
-
-    @pages.get("/cases")
-    def browse() -> Response:
-        return render("cases", **libraries())
-
-    @pages.get("/new-case")
-    def new_case() -> Response:
-        return render("case", case=None, form={}, types=BUILT_IN, kinds=KINDS)
-
-    @pages.get("/cases/{name:path}")
-    def case(name: str) -> Response:
-        found, form, why_not = cases.find(name), None, None
-        try:
-            form = cases.form(name)
-        except UserError as error:
-            why_not = describe(error)
-        return render("case", case=found, form=form, why_not=why_not, types=BUILT_IN, kinds=KINDS)
-
-    @pages.get("/new-run")
-    def new_run() -> Response:
-        used = [name for run in runs.store.runs()[:20] if "llm_skill" not in run.options for name in run.model_names]
-        models = list(dict.fromkeys([*(model["name"] for model in config.models_of(root)), *used]))
-        return render("new_run", models=models, **libraries())
-
-    @pages.get("/settings")
-    def settings() -> Response:
-        return render("settings", settings=config.settings_of(root))
-
-    return pages
