@@ -23,9 +23,12 @@ class CasePair(NamedTuple):
 
 @dataclass(frozen=True)
 class Change:
+    """`old_case` is its id in the baseline, where that is known."""
+
     case: str
     before: float
     after: float
+    old_case: str | None = None
 
 
 @dataclass(frozen=True)
@@ -101,7 +104,7 @@ def drift(
     models, grouped, names = [], by_model(results), names_by_case(results)
     for model, own in pairs.items():
         changes = [
-            Change(case, before.score, after.score)
+            Change(case, before.score, after.score, pairing.cases.get(case))
             for case, before, after in own
             if before and before.score is not None and after.score is not None and gap(after.score, before.score)
         ]

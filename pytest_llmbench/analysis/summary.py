@@ -111,7 +111,7 @@ class Summary:
 
     @property
     def headline_figures(self) -> list[dict[str, Any]]:
-        kept = ("model", "mean", "ci", "passed", "partial", "failed", "errors", "median_latency_s")
+        kept = ("model", "mean", "ci", "passed", "partial", "failed", "errors", "median_latency_s", "marked")
         best = self.decision.best if self.decision else self.models[0].model if self.models else None
         return [{name: getattr(m, name) for name in kept} | {"is_best": m.model == best} for m in self.models]
 

@@ -1,20 +1,17 @@
 """The pages of runs."""
 
 from pathlib import Path
-from statistics import fmean, median
-from typing import Any
+from typing import Annotated, Any
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Query, Response
 
-from pytest_llmbench.dashboard import config
+from pytest_llmbench.dashboard import config, drafts, review
 from pytest_llmbench.dashboard.case_pages import libraries
 from pytest_llmbench.dashboard.cases import Cases
 from pytest_llmbench.dashboard.responses import render
 from pytest_llmbench.dashboard.runs import Runs
-from pytest_llmbench.engine.earlier import compare_runs
 from pytest_llmbench.errors import UserError, describe
-from pytest_llmbench.records.settings import Settings
-from pytest_llmbench.reports.html import charts
+from pytest_llmbench.reports.html import charts, page
 
 _TREND_RUNS, _TREND_MODELS = 40, 8
 
@@ -22,60 +19,61 @@ _TREND_RUNS, _TREND_MODELS = 40, 8
 def run_pages(root: Path, cases: Cases, runs: Runs) -> APIRouter:
     pages = APIRouter(include_in_schema=False)
 
+    store = runs.store
+
     @pages.get("/")
     def overview() -> Response:
-        history = runs.history()
+        stamp, history = runs.stamp(), runs.history()
         scored = [run for run in history if not run["skill"] and any(m["mean"] is not None for m in run["figures"])]
         # A run that stopped half way has a mean of other cases.
         trend = _trend([run for run in scored if run["status"] == "complete"][:_TREND_RUNS][::-1])
-        return render("overview", history=history, latest=scored and _headline(scored[0]), trend=trend)
+        values = runs.views.of(scored[0]["id"]).values if scored else {}
+        return render("overview", stamp=stamp, history=history, latest=scored and scored[0], trend=trend, **values)
 
     @pages.get("/runs")
     def history() -> Response:
-        return render("runs", history=runs.history())
+        return render("runs", stamp=runs.stamp(), history=runs.history())
 
-    @pages.get("/runs/{run_id}")
-    def run(run_id: str) -> Response:
-        state = runs.status(run_id)
-        values = runs.view(run_id)[1] if state["done"] and state["status"] != "running" else {}
-        return render("run", state=state, **values)
+    @pages.get("/runs/{name}")
+    def run(name: str) -> Response:
+        stamp, state = runs.stamp(store.find(name).id), runs.status(name)
+        view = runs.views.of(name) if state["figures"] else None
+        results = view.report.summary.results if view else ()
+        to_review = sum(1 for result in results if not result.mark and review.reason_to_review(result))
+        return render("run", stamp=stamp, state=state, to_review=to_review, **view.values if view else {})
+
+    @pages.get("/runs/{name}/review")
+    def review_queue(name: str) -> Response:
+        report = runs.views.of(name).report
+        return render("review", run=report.run, queue=page.as_data(review.queue(report)))
 
     @pages.get("/compare")
     def compare(old: str = "", new: str = "") -> Response:
-        summary, problem = None, None
+        values, problem = {}, None
         try:
-            if old and new:
-                later = runs.store.find(new)
-                margin = later.settings.get("margin", Settings.margin)
-                summary = compare_runs(runs.store.find(old).id, later.id, runs.store.folder, margin)[2]
+            values = runs.views.of(new, old).values if old and new else {}
         except UserError as error:
             problem = describe(error)
         history = [run for run in runs.history() if run["figures"]]
-        return render("compare", history=history, old=old, new=new, summary=summary, problem=problem)
+        return render("compare", history=history, old=old, new=new, problem=problem, **values)
 
     @pages.get("/new-run")
-    def new_run() -> Response:
-        used = [name for run in runs.store.runs()[:20] if "llm_skill" not in run.options for name in run.model_names]
-        models = list(dict.fromkeys([*(model["name"] for model in config.models_of(root)), *used]))
-        return render("new_run", models=models, **libraries(cases))
+    def new_run(like: str = "", chosen: Annotated[list[str] | None, Query(alias="cases")] = None) -> Response:
+        earlier = store.find(like) if like else None
+        form = drafts.form_like(store, earlier) if earlier else drafts.NewRun(models=[], cases=chosen)
+        history = [run for run in runs.history() if not run["skill"]]
+        used = [name for run in history[:20] for name in run["models"] if run["figures"]]
+        return render(
+            "new_run",
+            form=form,
+            earlier=earlier,
+            taken_over=drafts.as_flags(drafts.other_options(earlier)) if earlier else [],
+            models=list(dict.fromkeys([*(model["name"] for model in config.models_of(root)), *form.models, *used])),
+            baselines=[run for run in history if run["figures"]],
+            **libraries(cases),
+        )
 
     return pages
-
-
-def _headline(run: dict[str, Any]) -> dict[str, Any]:
-    figures = run["figures"]
-    scored = [model for model in figures if model["mean"] is not None]
-    best = [model for model in scored if model.get("is_best", run["status"] == "complete")]
-    trials = sum(model[count] for model in figures for count in ("passed", "partial", "failed", "errors"))
-    latencies = [model["median_latency_s"] for model in figures if model["median_latency_s"] is not None]
-    return {
-        "run": run,
-        "mean": fmean(model["mean"] for model in scored),
-        "best": max(best, key=lambda model: model["mean"], default=None),
-        "errors": sum(model["errors"] for model in figures),
-        "trials": trials,
-        "latency": median(latencies) if latencies else None,
-    }
 
 
 def _trend(history: list[dict[str, Any]]) -> charts.Plot | None:

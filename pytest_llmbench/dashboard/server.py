@@ -4,6 +4,7 @@ import contextlib
 import errno
 import os
 import secrets
+import signal
 import socket
 import subprocess
 import threading
@@ -20,10 +21,11 @@ from pytest_llmbench.dashboard.case_api import case_routes
 from pytest_llmbench.dashboard.case_pages import case_pages
 from pytest_llmbench.dashboard.cases import Cases
 from pytest_llmbench.dashboard.guard import Guard, is_loopback
+from pytest_llmbench.dashboard.processes import Conflict
 from pytest_llmbench.dashboard.responses import TEMPLATES, render
-from pytest_llmbench.dashboard.run_api import run_routes
+from pytest_llmbench.dashboard.run_api import result_routes, run_routes
 from pytest_llmbench.dashboard.run_pages import run_pages
-from pytest_llmbench.dashboard.runs import Conflict, Runs
+from pytest_llmbench.dashboard.runs import Runs
 from pytest_llmbench.display import printable
 from pytest_llmbench.errors import NotFound, UserError, describe
 from pytest_llmbench.project import Project
@@ -53,6 +55,7 @@ def make_app(project: Project, guard: Guard) -> FastAPI:
     for router in (
         case_routes(root, cases),
         run_routes(runs, cases),
+        result_routes(runs),
         run_pages(root, cases, runs),
         case_pages(root, cases),
     ):
@@ -96,5 +99,9 @@ def serve(project: Project, host: str, port: int) -> None:
     print(
         f"The dashboard of {root} is at {address}{f'?token={token}' if token else ''}\nStop it with Ctrl-C.", flush=True
     )
+    server = uvicorn.Server(uvicorn.Config(app, log_level="warning", access_log=False))
+    # Closing its terminal cancels its runs, as Ctrl-C does. Under nohup it stays.
+    if (hang_up := getattr(signal, "SIGHUP", None)) and signal.getsignal(hang_up) is not signal.SIG_IGN:
+        signal.signal(hang_up, lambda *_: setattr(server, "should_exit", True))
     with contextlib.suppress(KeyboardInterrupt):
-        uvicorn.Server(uvicorn.Config(app, log_level="warning", access_log=False)).run([listener])
+        server.run([listener])

@@ -29,12 +29,15 @@ _BIASED = "is a --lf run, which is a biased sample and cannot be compared"
 _SELECTS = re.compile(r" -[km]|::| --(?:deselect|llm-(?:case|category|subcategory|scenario|resume))")
 
 
-def read_earlier(reference: str, store_folder: Path, base: Path, every_reply: bool = False) -> Baseline:
-    """A run's id, `last`, or a file written by `--llm-json`."""
+def read_earlier(
+    reference: str, store_folder: Path, base: Path, needs_reply: Callable[[Result], bool] | None = None
+) -> Baseline:
+    """A run's id, `last`, or a file written by `--llm-json`. By default with the replies that may score otherwise."""
+    needs = needs_reply or _may_score_otherwise
     path = base / reference
     if reference != "last" and (path.is_file() or path.suffix or len(Path(reference).parts) > 1):
         marked = Marks.of(find_project(store_folder.parent).root).by_case
-        return _from_file(path, lambda result: every_reply or result.case in marked or _may_score_otherwise(result))
+        return _from_file(path, lambda result: result.case in marked or needs(result))
     with closing(Store(store_folder, create=False)) as store:
         run = store.find(reference)
         if run.partial:
@@ -43,7 +46,7 @@ def read_earlier(reference: str, store_folder: Path, base: Path, every_reply: bo
         replies = {
             result.id: [store.completion(run.replies_of, key) for key in result.keys]
             for result in results
-            if result.keys and (every_reply or _may_score_otherwise(result))
+            if result.keys and needs(result)
         }
         extent = Extent(store.unrun(run, results), bool(run.stopped_early), selection_of(vars(run)))
     return Baseline(run.id, list(map(by_todays_formulas, results)), extent, run.id, replies)
@@ -123,7 +126,7 @@ def by_todays_formulas(result: Result) -> Result:
 
 def compare_runs(old: str, new: str, store_folder: Path, margin: float) -> tuple[str, str, Summary]:
     """Their names, and the new run with the old one as its baseline."""
-    after = read_earlier(new, store_folder, Path(), every_reply=True)
+    after = read_earlier(new, store_folder, Path(), lambda _: True)
     if old == "last":
         with closing(Store(store_folder, create=False)) as store:
             old = last_baseline(store, lambda run: not selection_of(vars(run)).is_narrow, other_than=[after.run_id])

@@ -19,6 +19,7 @@ from pytest_llmbench.engine.cost import price_notes
 from pytest_llmbench.engine.dispatcher.client import DispatcherClient
 from pytest_llmbench.engine.dispatcher.messages import Start
 from pytest_llmbench.engine.modes import Origin
+from pytest_llmbench.engine.old_trials import keep_old_trials, old_trials
 from pytest_llmbench.engine.plan import Plan, column_demand
 from pytest_llmbench.engine.rehearsal import Rehearsal
 from pytest_llmbench.engine.run_results import RunResults
@@ -183,6 +184,12 @@ class Engine:
             figures=summary.headline_figures,
             reuse=self.store.reuse_in(run.replies_of) if self.settings.reuses else None,
         ), summary
+
+    def keep_the_baselines_side(self, summary: Summary) -> None:
+        if summary.drift:
+            run = self.results.run
+            trials = old_trials(summary.drift, run.options["llm_baseline"], self.store, self._project.root)
+            keep_old_trials(self.store, run.id, trials)
 
     def close(self) -> None:
         self.client.close()

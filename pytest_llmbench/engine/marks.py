@@ -74,13 +74,17 @@ def _stored(store: Store, run: RunRecord, result: Result) -> tuple[Prompt, list[
     return store.prompt(run.replies_of, result.keys[0]), [store.completion(run.replies_of, key) for key in result.keys]
 
 
+def digest_of(store: Store, run: RunRecord, result: Result) -> str:
+    return digest(*_stored(store, run, result))
+
+
 def marks_beside(store: Store) -> Path:
     return find_project(store.folder.parent).root / FILE
 
 
-def with_marks(results: Iterable[Result], store: Store, run: RunRecord) -> list[Result]:
+def with_marks(results: Iterable[Result], store: Store, run: RunRecord, marks: Marks | None = None) -> list[Result]:
     """A stored run's results, with today's marks."""
-    marks = Marks.of(marks_beside(store).parent)
+    marks = marks or Marks.of(marks_beside(store).parent)
     return [
         status.marked(result, marks.find(result.case, *_stored(store, run, result)))
         if result.keys and (result.mark or result.case in marks.by_case)

@@ -18,7 +18,7 @@ from pytest_llmbench.records.run import RunRecord
 from pytest_llmbench.records.settings import Model, Settings
 
 CASE_FILTERS = ("keyword", "markexpr", "deselect", "llm_case", "llm_category", "llm_subcategory", "llm_scenario")
-_CHOOSE_CASES = (*CASE_FILTERS, "ignore", "ignore_glob", "llm_catalog", "llm_skill")
+CHOOSE_CASES = (*CASE_FILTERS, "ignore", "ignore_glob", "llm_catalog", "llm_skill")
 _CHOOSE_TRIALS = ("models", "prompts", "repeat", "variants", "temperatures", "sweep", "harness", "control")
 # What to write is decided afresh each time. A resume has the budget from the run's settings.
 _NOT_KEPT = ("resume", "rescore", "list", "selfcheck", "budget", "markdown", "json", "csv", "html", "executive_summary")
@@ -75,7 +75,8 @@ class Origin:
             return fresh
         record = replace(fresh, replies_of=run.replies_of, notes=run.notes, may_have_spent=run.may_have_spent)
         if self.resumed:
-            return replace(record, id=run.id, name=run.name, started_at=run.started_at, command=run.command)
+            started_at = fresh.started_at if run.is_draft else run.started_at
+            return replace(record, id=run.id, name=run.name, started_at=started_at, command=run.command)
         return replace(record, stopped_early=run.stopped_early)
 
 
@@ -112,13 +113,13 @@ def kept_options(given: Mapping[str, Any]) -> dict[str, Any]:
     return {
         name: value
         for name, value in given.items()
-        if value and (name in _CHOOSE_CASES or (name.startswith("llm_") and name[4:] not in _NOT_KEPT))
+        if value and (name in CHOOSE_CASES or (name.startswith("llm_") and name[4:] not in _NOT_KEPT))
     }
 
 
 def choice_of_cases(options: Mapping[str, Any], paths: Sequence[str]) -> str:
     """Equal for two commands that ask for the same cases."""
-    return json.dumps([sorted(paths), {name: options[name] for name in _CHOOSE_CASES if options.get(name)}])
+    return json.dumps([sorted(paths), {name: options[name] for name in CHOOSE_CASES if options.get(name)}])
 
 
 def selects_the_same(run: RunRecord, earlier: RunRecord) -> bool:

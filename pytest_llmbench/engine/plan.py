@@ -129,6 +129,7 @@ def planned_trials(selected: Mapping[str, TrialCase], baseline: Baseline | None,
                 "fingerprint": case.fingerprint(),
                 "content": content,
                 "description": case.description,
+                "tags": tuple(case.tags),
                 "check_names": tuple(filter(None, case.check_names())),
                 "slices": slices_of(case, by) if by else None,
             }

@@ -1,6 +1,8 @@
 """A run's results: what was planned, what has come in, and their copy in the store."""
 
+import contextlib
 import secrets
+import threading
 import time
 from collections.abc import Mapping
 from dataclasses import replace
@@ -13,6 +15,7 @@ from pytest_llmbench.engine.earlier import by_todays_formulas, selection_of
 from pytest_llmbench.engine.modes import joined, selects_the_same
 from pytest_llmbench.engine.plan import Plan
 from pytest_llmbench.engine.store.store import Store
+from pytest_llmbench.errors import UserError
 from pytest_llmbench.records.codec import to_data
 from pytest_llmbench.records.result import Result
 from pytest_llmbench.records.run import RunRecord
@@ -34,7 +37,7 @@ class RunResults:
         self._trials: list[TrialId] = []
         self._results: dict[TrialId, Result] = {}
         self._unsaved: list[Result] = []
-        self._saved_at = time.monotonic()
+        self._saved_at, self._saving = time.monotonic(), threading.RLock()
         self._stored = store.results(resumed.id) if resumed else []
         self._at_stake = {result.id: result for result in self._stored if not result.is_missing}
         """Until they have been kept as a run of their own."""
@@ -98,9 +101,13 @@ class RunResults:
         if (old := self._at_stake.get(result.id)) and _outcome(old) != _outcome(result):
             self._keep_the_earlier_state()
         self._results[result.id] = result
-        self._unsaved.append(result)
-        if time.monotonic() - self._saved_at > _SAVE_EVERY_S:
-            self._save()
+        with self._saving:
+            self._unsaved.append(result)
+            if time.monotonic() - self._saved_at > _SAVE_EVERY_S:
+                self._save()
+            elif len(self._unsaved) == 1:  # the next may be long in coming, and the dashboard follows the store
+                (timer := threading.Timer(_SAVE_EVERY_S / 2, self._save_if_it_can)).daemon = True
+                timer.start()
 
     def keep_only(self, cases: set[str]) -> None:
         if any(result.case not in cases for result in self._at_stake.values()):
@@ -116,15 +123,24 @@ class RunResults:
         return [trial for trial in self._trials if trial not in self._results]
 
     def close(self, run: RunRecord) -> None:
-        self.run = run
-        if (self._resumed or run.stopped_early) and not self.unrun():
-            self._store.save_run(run, self._results.values(), replacing=True, plan=self._trials)
-        else:
-            self._save()
+        with self._saving:
+            self.run = run
+            if (self._resumed or run.stopped_early) and not self.unrun():
+                self._unsaved = []
+                self._store.save_run(run, self._results.values(), replacing=True, plan=self._trials)
+            else:
+                self._save()
 
     def _save(self) -> None:
-        unsaved, self._unsaved, self._saved_at = self._unsaved, [], time.monotonic()
-        self._store.save_run(self.run, unsaved)
+        self._saved_at = time.monotonic()
+        self._store.save_run(self.run, self._unsaved)
+        self._unsaved = []
+
+    def _save_if_it_can(self) -> None:
+        """A failure is left for the next save to report."""
+        with self._saving, contextlib.suppress(UserError):
+            if self._unsaved:
+                self._save()
 
 
 _outcome = attrgetter("status", "score", "fingerprint", "keys")

@@ -73,6 +73,7 @@ class Controller:
             self.ending.problems.add(UserError(self.engine.client.fatal))
         with self.ending.problems.gather():
             self.engine.results.close(run)
+            self.engine.keep_the_baselines_side(summary)
         self.ending.publish(session, Report(run, summary, self.engine.store))
 
     @pytest.hookimpl(tryfirst=True)

@@ -57,7 +57,7 @@ class Result(Trial):
     `steps` counts an episode's model calls; see `Episode` for `was_unasked` and `other_host`.
     It is `reused` if an earlier run paid for all its model's replies. `reading` is the least sure way in which an
     answer was found in it, and it is `unclear` while its score rests on a guess. `read_back` and `criteria` hold what
-    its checks asked of a model.
+    its checks asked of a model. `steps_at_fault` are the places, among its steps, of those that broke a check.
 
     `baseline_scores` are today's scores of a baseline's replies to this case. Only a trial that `has_rubric` has the
     fields from `final_score` to `judge`.
@@ -102,6 +102,7 @@ class Result(Trial):
     read_back: Judgement | None = None
     criteria: Judgement | None = None
     mark: Mark | None = None
+    steps_at_fault: tuple[int, ...] = ()
 
     @classmethod
     def of(cls, trial: Trial, **outcome: Any) -> Result:

@@ -53,6 +53,7 @@ class Score:
     `metrics` may be given as bare numbers, booleans or None; each becomes a `Metric`.
     A mean keeps its `parts` if any has a `claim`, so that a mean of means can share those out again.
     `named` has the values of the checks in it that have a name, and `labels` what those that pick one found.
+    `steps_at_fault` are places among the reply's steps.
     """
 
     value: float
@@ -65,6 +66,7 @@ class Score:
     parts: Sequence[tuple[Score, float]] = field(default=(), compare=False, repr=False)
     named: Sequence[tuple[str, float]] = field(default=(), compare=False, repr=False)
     labels: Sequence[Label] = field(default=(), compare=False, repr=False)
+    steps_at_fault: Sequence[int] = field(default=(), compare=False, repr=False)
 
     def __post_init__(self) -> None:
         if (value := _number(self.value)) is None or not 0 <= value <= 1:
@@ -172,4 +174,5 @@ def _mean(parts: Sequence[tuple[Score, float]]) -> Score:
         has_wrong_field=any(score.has_wrong_field for score in scores),
         named=[each for score in scores for each in score.named],
         labels=[each for score in scores for each in score.labels],
+        steps_at_fault=[each for score in scores for each in score.steps_at_fault],
     )

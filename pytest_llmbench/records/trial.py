@@ -47,6 +47,7 @@ class Trial:
     description: str | None = None
     check_names: tuple[str, ...] = ()
     slices: dict[str, tuple[str, ...]] | None = None
+    tags: tuple[str, ...] = ()
 
     @property
     def id(self) -> TrialId:

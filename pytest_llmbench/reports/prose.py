@@ -1,6 +1,5 @@
 """What a report says in words. Each function gives plain sentences; the renderers escape them."""
 
-from collections import Counter
 from datetime import datetime
 
 from pytest_llmbench.analysis.decision import Decision
@@ -9,10 +8,10 @@ from pytest_llmbench.analysis.paired import Comparison
 from pytest_llmbench.analysis.shifts import Shift
 from pytest_llmbench.analysis.summary import Summary
 from pytest_llmbench.display import plural, some
-from pytest_llmbench.records.result import by_model
 from pytest_llmbench.records.run import RunRecord
 from pytest_llmbench.reports.breakdowns import prompt_columns
 from pytest_llmbench.reports.figures import difference, dollars, model_score, score, seconds
+from pytest_llmbench.reports.links import Linked, group_kind
 
 _MOST_COMPARISONS = 28
 _MOST_WEAK_SPOTS = 8
@@ -21,7 +20,7 @@ _RELATION = {"better": "is better than", "worse": "is worse than", "equivalent":
 
 def standing(run: RunRecord, summary: Summary) -> list[str]:
     """What a reader must know before trusting the figures."""
-    lines = []
+    lines: list[str] = []
     if summary.missing:
         done = len(summary.results)
         lines.append(
@@ -29,12 +28,10 @@ def standing(run: RunRecord, summary: Summary) -> list[str]:
         )
     if summary.errors:
         effect = "a failed run counts as no hits" if summary.is_skill_run else "no mean includes an error"
-        lines.append(f"INCOMPLETE: {plural(summary.errors, 'trial')} ended in an error, and {effect}.")
+        lines.append(Linked(f"INCOMPLETE: {plural(summary.errors, 'trial')} ended in an error, and {effect}.", "error"))
     if summary.judge_errors:
-        lines.append(
-            f"INCOMPLETE: the judge failed on {plural(summary.judge_errors, 'trial')}, "
-            "where the deterministic score stands in."
-        )
+        failed = f"the judge failed on {plural(summary.judge_errors, 'trial')}"
+        lines.append(Linked(f"INCOMPLETE: {failed}, where the deterministic score stands in.", "judge_error"))
     lines += [f"WARNING: {why}." for why in summary.bypassed if summary.gate is None]
     if run.partial:
         lines.append("PARTIAL: a --lf run is a biased sample. It is not gated, and cannot be a baseline.")
@@ -70,17 +67,22 @@ def reuse(run: RunRecord) -> list[str]:
     hours = (datetime.fromisoformat(run.started_at) - datetime.fromisoformat(found.since)).total_seconds() / 3600
     count, unit = (hours / 24, "day") if hours >= 48 else (hours, "hour") if hours >= 2 else (hours * 60, "minute")
     saved = plural(found.reused, "request") + f" and {dollars(found.saved)}" * bool(found.saved)
-    return [
+    text = (
         f"Reused {found.reused:,} of {plural(found.replies, 'reply', 'replies')}, from "
         f"{plural(found.runs, 'earlier run')}, up to {plural(max(round(count), 1), unit)} old. That saved {saved}. "
         "They show each model as it was then."
-    ]
+    )
+    return [Linked(text, "reused")]
 
 
 def weak_spots(summary: Summary) -> list[str]:
-    lines = [
-        f"{spot.model} is far weaker on {spot.by} {spot.value}: {score(spot.mean)} on {plural(spot.cases, 'case')}, "
-        f"against {score(spot.rest)} on the rest."
+    lines: list[str] = [
+        Linked(
+            f"{spot.model} is far weaker on {spot.by} {spot.value}: {score(spot.mean)} on "
+            f"{plural(spot.cases, 'case')}, against {score(spot.rest)} on the rest.",
+            group_kind(spot.by, spot.value),
+            spot.model,
+        )
         for spot in summary.weak_spots[:_MOST_WEAK_SPOTS]
     ]
     more = len(summary.weak_spots) - len(lines)
@@ -109,12 +111,26 @@ def best_prompts(run: RunRecord, summary: Summary) -> list[str]:
     return lines
 
 
+def best_temperatures(summary: Summary) -> list[str]:
+    by_name: dict[str, list[str]] = {}
+    for best in summary.sweep.best if summary.sweep else ():
+        noise = f" (not measurably above {', '.join(f'{t:g}' for t in best.within_noise)})" * bool(best.within_noise)
+        found = "not known" if best.temperature is None else f"{best.temperature:g}"
+        by_name.setdefault(best.model, []).append(f"{found} for {best.group}{noise}")
+    return [f"Best temperature of {model}: {some(own, 4)}." for model, own in by_name.items()]
+
+
+def judged(summary: Summary) -> list[str]:
+    finals = [f"{model} {score(fit.final_mean)}" for model, fit in summary.fitness.items() if fit.judged]
+    return [f"Final score of the typed and judged cases: {some(finals)}."] * bool(finals)
+
+
 def verdict(run: RunRecord, summary: Summary) -> list[str]:
     """What a report opens with."""
     lines = [*gate(summary), *standing(run, summary), *best_prompts(run, summary), *recommendation(summary)]
     if len(summary.models) == 1 and not summary.is_skill_run and (only := summary.models[0]).mean is not None:
         lines.append(f"{only.model} scores {model_score(only, always_with_cases=True)}.")
-    lines += [*weak_spots(summary), *reuse(run)]
+    lines += [*best_temperatures(summary), *judged(summary), *weak_spots(summary), *reuse(run)]
     if not summary.is_complete and run.replies_of == run.id:
         lines.append(f"To ask only for what is missing: pytest --llm-resume={run.id}")
     return lines
@@ -241,74 +257,19 @@ def _change(change: Change) -> str:
 
 
 def flaky(summary: Summary) -> list[str]:
-    return [f"Flaky on {model.model}: {some(model.flaky)}" for model in summary.models if model.flaky]
+    return [Linked(f"Flaky on {m.model}: {some(m.flaky)}", "flaky", m.model) for m in summary.models if m.flaky]
 
 
 def review(summary: Summary) -> list[str]:
     return [
-        f"Needs review on {model}, since the checks pass a reply and the judge does not: {some(fit.needs_review)}"
+        Linked(
+            f"Needs review on {model}, since the checks pass a reply and the judge does not: {some(fit.needs_review)}",
+            "review",
+            model,
+        )
         for model, fit in summary.fitness.items()
         if fit.needs_review
     ]
-
-
-def remarks(run: RunRecord, summary: Summary) -> list[str]:
-    """Each cause is named once, however many trials it hit."""
-    flags = Counter(result.flag for result in summary.results)
-    lines = [f"Note: {note}." for note in [*run.notes, *run.latest_notes]]
-    if run.may_have_spent:
-        lines.append(
-            f"Note: the cost of some requests is not known, so up to ${run.may_have_spent:.4g} may have been charged "
-            "so far. A budget counts all of that."
-        )
-    for model, own in by_model(summary.results).items():
-        if len(hosts := Counter(result.host for result in own if result.host)) > 1:
-            listed = some([f"{host} ({count:,})" for host, count in hosts.most_common()])
-            lines.append(f"Note: {model} was served by several hosts, which may differ in quality: {listed}.")
-    if flags["cut_off"]:
-        cut_off = plural(flags["cut_off"], "reply", "replies")
-        lines.append(f"{cut_off} cut off, and scored 0; raise --llm-max-tokens, or a case's own max_tokens.")
-    lines += [
-        f"{plural(flags[flag], 'reply', 'replies')} {flag}, and scored 0."
-        for flag in ("empty", "refused", "rejected")
-        if flags[flag]
-    ]
-    if flags["step_limit"]:
-        lines.append(f"{plural(flags['step_limit'], 'trial')} met the limit of max_steps, and scored 0.")
-    if unasked := Counter(
-        result.model for result in summary.results if result.was_unasked and result.score is not None
-    ):
-        counts = some([f"{count:,} on {model}" for model, count in unasked.items()])
-        lines.append(f"Note: trials in which the application made no model call say nothing of the model: {counts}.")
-    lines += _opinions(summary)
-    skips = Counter(result.detail for result in summary.results if result.status == "skipped")
-    lines += [f"{plural(count, 'trial')} skipped: {reason}" for reason, count in skips.most_common(5)]
-    unjudged = Counter(result.judge_error for result in summary.results if result.judge_error)
-    lines += [f"JUDGE ERROR on {plural(count, 'trial')}: {reason}" for reason, count in unjudged.most_common(5)]
-    stops = Counter(result.detail for result in summary.results if result.flag == "stopped")
-    return lines + [f"ERROR on {plural(count, 'trial')}: {reason}" for reason, count in stops.items()]
-
-
-def _opinions(summary: Summary) -> list[str]:
-    lines = []
-    for model in (model for model in summary.models if model.unclear or model.read_back):
-        cost = f" for {dollars(model.read_back_cost)}" * bool(model.read_back_cost)
-        asked = plural(model.read_back, "reply", "replies")
-        lines.append(f"{model.model}: {asked} read back{cost}, and {model.unclear:,} unclear.")
-    if lines:
-        lines.append("An unclear reply is scored by a guess. Ask for a last line 'Answer: ...', or name a judge.")
-    if costs := [model.criteria_cost for model in summary.models if model.criteria_cost]:
-        lines.append(f"Judging the criteria cost up to {dollars(sum(costs))}.")
-    if marked := [f"{model.marked:,} on {model.model}" for model in summary.models if model.marked]:
-        lines.append(f"Scored by a person's mark: {some(marked)}.")
-    if found := summary.agreement:
-        low, high = found.share.ci
-        lines.append(
-            f"The judge agreed with {found.share.mean:.0%} [{low:.0%}, {high:.0%}] of "
-            f"{plural(found.share.cases, 'mark')}: {plural(found.false_passes, 'false pass', 'false passes')}, "
-            f"{plural(found.false_fails, 'false fail')}."
-        )
-    return lines
 
 
 def footer(run: RunRecord) -> str:

@@ -4,12 +4,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from pytest_llmbench.analysis.drift import ModelDrift
+from pytest_llmbench.analysis.drift import Drift
 from pytest_llmbench.analysis.summary import ROLLUPS, GroupScore, Summary
 from pytest_llmbench.analysis.sweep import AtTemperature, Best
 from pytest_llmbench.display import some
 from pytest_llmbench.records.result import Result, total
-from pytest_llmbench.reports.figures import UNKNOWN, dollars, figure, percent, score, seconds, with_interval
+from pytest_llmbench.reports.figures import UNKNOWN, difference, dollars, figure, percent, score, seconds, with_interval
+from pytest_llmbench.reports.links import Linked
 
 
 @dataclass(frozen=True)
@@ -102,8 +103,9 @@ def per_model(summary: Summary) -> Table:
         {
             "model": model.model,
             "mean": score(model.mean),
-            **{count: str(getattr(model, count)) for count in ("passed", "partial", "failed", "errors")},
-            "skipped": str(model.skipped) if has_skips else None,
+            **{name: _count(getattr(model, name), name, model.model) for name in ("passed", "partial", "failed")},
+            "errors": _count(model.errors, "error", model.model),
+            "skipped": _count(model.skipped, "skipped", model.model) if has_skips else None,
             "steps": figure(model.mean_steps, ".1f") if has_steps else None,
             "latency": seconds(model.mean_latency_s),
             "tokens": figure(model.total_tokens, "d"),
@@ -112,6 +114,10 @@ def per_model(summary: Summary) -> Table:
         for model in summary.models
     )
     return Table.of("Per model", rows)
+
+
+def _count(count: int, kind: str, model: str) -> str:
+    return Linked(str(count), kind, model) if count else "0"
 
 
 def decision(summary: Summary) -> Table:
@@ -142,7 +148,7 @@ def repeats(summary: Summary) -> Table | None:
             "model": m.model,
             f"pass@{k}": score(m.pass_at_k),
             f"all-of-{k}": score(m.all_of_k),
-            "flaky cases": str(len(m.flaky)),
+            "flaky cases": _count(len(m.flaky), "flaky", m.model),
         }
         for m in summary.models
     )
@@ -165,9 +171,9 @@ def fitness(summary: Summary) -> list[Table]:
         {
             "model": name,
             "judged": str(fit.judged),
-            "judge errors": str(fit.judge_errors),
+            "judge errors": _count(fit.judge_errors, "judge_error", name),
             "agrees with checks": percent(fit.agreement),
-            "to review": str(len(fit.needs_review)),
+            "to review": _count(len(fit.needs_review), "review", name),
             "cost": dollars(fit.judge_cost),
         }
         for name, fit in summary.fitness.items()
@@ -225,10 +231,14 @@ def _best(best: Best) -> dict[str, str]:
     }
 
 
-def changes(drift: ModelDrift, most: int = 200) -> Table:
+def changes(drift: Drift) -> Table:
     rows = (
-        {"case": change.case, "before": score(change.before), "after": score(change.after), "change": way}
-        for way, listed in (("▼ worse", drift.worse), ("▲ better", drift.better))
-        for change in listed[:most]
+        {
+            "model": own.comparison.a,
+            "change [95%]": difference(own.comparison),
+            "cases that got worse": _count(len(own.worse), "worse", own.comparison.a),
+            "cases that got better": _count(len(own.better), "better", own.comparison.a),
+        }
+        for own in drift.models
     )
-    return Table.of(f"What changed on {drift.comparison.a}", rows)
+    return Table.of("", rows)

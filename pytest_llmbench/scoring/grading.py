@@ -124,6 +124,7 @@ class Grader:
             ),
             named_checks={name: fmean(values) for name, values in named.items()} or None,
             labels=tuple(score.labels),
+            steps_at_fault=tuple(score.steps_at_fault),
             reading=max((tier for tier, _ in self.card.readings), key=_TIERS.index, default=None),
             unclear=any(is_unclear for _, is_unclear in self.card.readings),
         )

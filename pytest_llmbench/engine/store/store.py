@@ -1,12 +1,15 @@
 """Reading and writing the store. Every write is one transaction, so a crash or a full disk harms nothing."""
 
 import json
+import os
 import sqlite3
 import threading
 import time
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+
+import psutil
 
 from pytest_llmbench.analysis.missing import unrun_trials
 from pytest_llmbench.display import printable
@@ -99,6 +102,26 @@ class Store:
             self._claim = self._try_claim(run_id, wait=1)
         if self._claim is None:
             raise UserError(f"run {run_id} is still going in another process; wait for it, or stop it first")
+        self.save_attachment(run_id, "process", f"{os.getpid()} {psutil.Process().create_time()}")
+
+    def holder_of(self, run_id: str) -> tuple[int, float] | None:
+        """The id of the process that has claimed a running run, and when that process began."""
+        process, _, since = self.attachment_text(run_id, "process").partition(" ")
+        return (int(process), float(since)) if since and self.is_running(run_id) else None
+
+    def attachment(self, run_id: str, kind: str) -> Path:
+        """A file that is deleted with the run."""
+        return self.folder / "logs" / f"{run_id}.{kind}"
+
+    def save_attachment(self, run_id: str, kind: str, text: str) -> None:
+        with self._access():
+            (part := self.attachment(run_id, f"{kind}.part")).parent.mkdir(exist_ok=True)
+            part.write_text(text, encoding="utf-8")
+            part.replace(self.attachment(run_id, kind))
+
+    def attachment_text(self, run_id: str, kind: str) -> str:
+        path = self.attachment(run_id, kind)
+        return path.read_text(encoding="utf-8", errors="replace") if path.exists() else ""
 
     def is_running(self, run_id: str) -> bool:
         if not (self.folder / "locks" / run_id).exists():
@@ -150,15 +173,20 @@ class Store:
     def find(self, name: str) -> RunRecord:
         """By id, or `last`."""
         with self._access():
-            query = "SELECT record FROM runs WHERE ? IN (id, 'last') ORDER BY used_at DESC"
-            for (record,) in self._database.execute(query, (printable(name),)).fetchall():
+            query = "SELECT record FROM runs " + ("ORDER BY used_at DESC" if name == "last" else "WHERE id = :id")
+            for (record,) in self._database.execute(query, {"id": printable(name)}).fetchall():
                 if not (run := decode(RunRecord, record)).is_draft or name == run.id:
                     return run
         raise NotFound(f"no run {name!r} in {self._name}{suggest(name, [run.id for run in self.runs()])}")
 
-    def count_results(self, run_id: str) -> int:
+    def count_results(self, run_id: str, with_errors: bool = True) -> int:
+        query = "SELECT count(*) FROM results WHERE run = ? AND (? OR json_extract(result, '$.status') != 'error')"
         with self._access():
-            return int(self._database.execute("SELECT count(*) FROM results WHERE run = ?", (run_id,)).fetchone()[0])
+            return int(self._database.execute(query, (run_id, with_errors)).fetchone()[0])
+
+    def last_uses(self) -> dict[str, float]:
+        with self._access():
+            return dict(self._database.execute("SELECT id, used_at FROM runs"))
 
     def last_used(self, run_id: str) -> float:
         """It changes whenever the run does."""
@@ -179,9 +207,14 @@ class Store:
             done = {result.id for result in results}
             return [trial for trial in map(tuple, json.loads(rows[0][0])) if trial not in done]
 
-    def results(self, run_id: str) -> list[Result]:
+    def results(self, run_id: str, cases: Collection[str] | None = None) -> list[Result]:
+        query = """SELECT result FROM results
+            WHERE run = :run
+            AND (:cases IS NULL OR json_extract(trial, '$[0]') IN (SELECT value FROM json_each(:cases)))"""
         with self._access():
-            rows = self._database.execute("SELECT result FROM results WHERE run = ?", (run_id,))
+            rows = self._database.execute(
+                query, {"run": run_id, "cases": None if cases is None else json.dumps([*cases])}
+            )
             return sorted(
                 (from_data(Result, upgraded(json.loads(row))) for (row,) in rows), key=lambda result: result.position
             )
@@ -327,7 +360,7 @@ class Store:
                 for table in ("replies", "charges"):
                     self._database.executemany(f"DELETE FROM {table} WHERE run = ?", unused)
             for run_id in run_ids:
-                for path in (self.folder / "locks" / run_id, self.folder / "logs" / f"{run_id}.log"):
+                for path in (self.folder / "locks" / run_id, *self.folder.glob(f"logs/{run_id}.*")):
                     path.unlink(missing_ok=True)
             with suppress(
                 sqlite3.OperationalError

@@ -4,8 +4,7 @@ import base64
 import functools
 import hashlib
 import json
-from collections.abc import Callable, Iterator
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -14,17 +13,21 @@ from markupsafe import Markup
 
 from pytest_llmbench.analysis.summary import ROLLUPS, Summary
 from pytest_llmbench.display import plural, printable
-from pytest_llmbench.records.result import by_case
-from pytest_llmbench.reports import figures, prose, skills, tables
+from pytest_llmbench.engine.old_trials import OldTrial, kept_old_trials
+from pytest_llmbench.engine.store.store import Store
+from pytest_llmbench.records.result import Result, by_case
+from pytest_llmbench.records.run import RunRecord
+from pytest_llmbench.reports import figures, links, prose, remarks, skills, tables
 from pytest_llmbench.reports.breakdowns import breakdowns
-from pytest_llmbench.reports.html import charts, grid
+from pytest_llmbench.reports.html import charts, grid, headline
+from pytest_llmbench.reports.html.details import Details
 from pytest_llmbench.reports.report import Report
 
 FOLDER = Path(__file__).parent
 CASES_IN_A_BLOCK = 100
-LONGEST_TEXT = 100_000
 # A browser takes about a second to read a page of this size.
-_ROOM_FOR_TEXTS, _SHORTEST_TEXT = 40_000_000, 600
+_ROOM_FOR_DETAILS, _SHORTEST_TEXT = 60_000_000, 600
+_MOST_SHARES = 3  # images and long replies are not spread evenly
 
 
 def environment(*more_templates: Path) -> jinja2.Environment:
@@ -35,18 +38,19 @@ def environment(*more_templates: Path) -> jinja2.Environment:
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
-        finalize=lambda value: printable(value) if type(value) is str else value,
+        finalize=lambda value: printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value,
     )
     env.globals |= {
         "figures": figures,
         "tables": tables,
         "breakdowns": breakdowns,
         "prose": prose,
+        "remarks": remarks,
+        "links": links,
         "skills": skills,
         "plural": plural,
         "ROLLUPS": ROLLUPS,
     }
-    env.filters["data"] = _as_data
     return env
 
 
@@ -55,7 +59,7 @@ def asset(name: str) -> Markup:
     return Markup((FOLDER / name).read_text(encoding="utf-8"))
 
 
-def _as_data(value: Any) -> Markup:
+def as_data(value: Any) -> Markup:
     """JSON that cannot end the script element that holds it."""
     return Markup(json.dumps(value, separators=(",", ":")).replace("<", "\\u003c"))
 
@@ -67,21 +71,41 @@ def context(report: Report) -> dict[str, Any]:
         "run": report.run,
         "summary": summary,
         "cases": cases,
-        "grid": _as_data(grid.cells(summary, cases) | {"block": CASES_IN_A_BLOCK}),
+        "grid": as_data(grid.cells(summary, cases) | {"block": CASES_IN_A_BLOCK}),
+        "tiles": list(headline.tiles(summary)) if summary.results and not summary.is_skill_run else [],
         "plots": list(_plots(summary)),
         "order": [model.model for model in summary.models],
     }
 
 
+def details_of(store: Store, run: RunRecord, old: Iterable[OldTrial] | None = None) -> Details:
+    """By default against the baseline that the run itself had."""
+    details = Details(store, run)
+    for trial in kept_old_trials(store, run.id) if old is None else old:
+        details.old.setdefault(trial.case, []).append(trial)
+    return details
+
+
 def write(report: Report, out: TextIO) -> None:
-    """The details are written a block at a time, and the browser parses a block only when it is opened."""
-    values = context(report)
-    limit = min(max(_ROOM_FOR_TEXTS // max(len(report.summary.results), 1) // 2, _SHORTEST_TEXT), LONGEST_TEXT)
-    details = (grid.details(report, results, limit) for results in values["cases"].values())
-    blocks = iter(lambda: list(islice(details, CASES_IN_A_BLOCK)), [])
-    script_hash = base64.b64encode(hashlib.sha256(asset("report.js").encode()).digest()).decode()
+    """The details are written a block at a time, and the browser parses a block only when it is needed."""
+    values, script = context(report), asset("trial.js") + asset("report.js")
+    blocks = _blocks(details_of(report.store, report.run), list(values["cases"].values()))
+    script_hash = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     template = environment().get_template("standalone.html")
-    out.writelines(template.generate(values, blocks=blocks, asset=asset, script_hash=script_hash))
+    out.writelines(template.generate(values, blocks=blocks, asset=asset, script=script, script_hash=script_hash))
+
+
+def _blocks(details: Details, cases: Sequence[Sequence[Result]]) -> Iterator[Markup]:
+    """Texts are cut only where a block would take more than its share of the room that is left."""
+    room, whole = _ROOM_FOR_DETAILS, details.limit
+    for start in range(0, len(cases), CASES_IN_A_BLOCK):
+        own = cases[start : start + CASES_IN_A_BLOCK]
+        share = min(room * len(own) * _MOST_SHARES // (len(cases) - start), room)
+        while len(block := as_data(list(map(details.of, own)))) > share and details.limit > _SHORTEST_TEXT:
+            details.limit = max(details.limit // 2, _SHORTEST_TEXT)
+        details.limit = min(details.limit * 2, whole) if len(block) * 2 < share else details.limit
+        room -= len(block)
+        yield block
 
 
 def _plots(summary: Summary) -> Iterator[charts.Plot]:

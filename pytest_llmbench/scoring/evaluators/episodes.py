@@ -58,18 +58,26 @@ class Calls(Evaluator):
         self._refuse_misspelt(reply)
         steps = reply.calls
         found = some([str(step.name) + " (turned down)" * (not step.ran) for step in steps], 30) or "no tool call"
-        for step in steps:
-            if any(_may_be(entry, step) for entry in self.never):
-                return Score(
-                    0, f"called {_shown(as_call(step))} in step {step.number}, which it never may", found, True
-                )
+
+        def broken(detail: str, culprits: Sequence[Step], guard: bool = False) -> Score:
+            at_fault = set(map(id, culprits))
+            places = [place for place, step in enumerate(reply.steps) if id(step) in at_fault]
+            return Score(0, detail, found, guard, steps_at_fault=places)
+
+        if barred := [step for step in steps if any(_may_be(entry, step) for entry in self.never)]:
+            return broken(
+                f"called {_shown(as_call(barred[0]))} in step {barred[0].number}, which it never may", barred, True
+            )
         if self.max is not None and len(steps) > self.max:
-            return Score(0, f"wanted at most {plural(self.max, 'tool call')}, found {len(steps)}", found, guard=True)
+            return broken(
+                f"wanted at most {plural(self.max, 'tool call')}, found {len(steps)}", steps[self.max :], True
+            )
         made = [as_call(step) for step in steps if step.ran]
         if lacking := _first_out_of_order(self.in_order, made) or _first_unmatched(self.any_order, made):
             entry, place = lacking
             alike = [_shown(call) for call in made if call.name == entry.name and not entry.matches(call)]
-            return Score(0, f"wanted {entry.wanted}{place}, found {clip(some(alike, 3) or found, 400)}", found)
+            detail = f"wanted {entry.wanted}{place}, found {clip(some(alike, 3) or found, 400)}"
+            return broken(detail, [step for step in steps if step.name == entry.name])
         return Score(1, f"found {clip(found, 400)}", found, guard=not (self.in_order or self.any_order))
 
     def _refuse_misspelt(self, reply: Reply) -> None:
