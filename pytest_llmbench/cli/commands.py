@@ -18,7 +18,7 @@ from pytest_llmbench.project import find_project
 from pytest_llmbench.records.prompt import transcript
 from pytest_llmbench.records.result import Result
 from pytest_llmbench.records.run import RunRecord
-from pytest_llmbench.reports import figures, prose, tables, terminal
+from pytest_llmbench.reports import figures, prose, skills, tables, terminal
 from pytest_llmbench.reports.files import WRITERS, check_writable, report_path, write_reports
 from pytest_llmbench.reports.report import judge_text
 from pytest_llmbench.reports.stored import stored_report
@@ -132,8 +132,9 @@ def _trial_lines(result: Result, run: RunRecord, store: Store) -> Iterator[str]:
     repeat = f", repeat {result.repeat}" if run.settings["repeats"] > 1 else ""
     variant = f", variant {result.variant}," if run.settings["variants"] > 1 else ""
     heat = f" at {result.temperature:g}" if run.settings.get("is_sweep") else ""
-    yield from ["", f"== {result.case}{variant} on {result.model}{heat}{repeat}"]
-    parts: dict[str, str | None] = {"description": result.description}
+    which = skills.run_name(result) if result.skill else f"{result.case}{variant} on {result.model}{heat}{repeat}"
+    yield from ["", f"== {which}"]
+    parts: dict[str, str | None] = {"tier": result.title} if result.skill else {"description": result.description}
     if result.keys:
         reply = Reply(store.completion(run.replies_of, result.keys[-1]))
         parts |= {
@@ -164,10 +165,13 @@ def _trial_lines(result: Result, run: RunRecord, store: Store) -> Iterator[str]:
             ),
             "mark": result.mark and f"{result.marked}: {result.mark['why'] or 'no reason given'}",
         }
+    if result.skill:
+        parts |= {"missed": "\n".join(result.skill["missed"]), "extras": "\n".join(result.skill["extras"])}
     for title, text in parts.items():
         yield from [f"{title}:", *(f"  | {line}".rstrip() for line in text.split("\n"))] if text else []
     score = "" if result.score is None else f", score {figures.score(result.score)}"
-    first, *traceback = result.detail.split("\n") if result.status == "error" else [" ".join(result.detail.split())]
+    detail = skills.outcome(result) if result.skill else result.detail
+    first, *traceback = detail.split("\n") if result.status == "error" else [" ".join(detail.split())]
     yield from [f"verdict: {result.status}{score}: {first}", *(f"  | {line}" for line in traceback)]
     if result.judge:
         yield f"the checks' own score: {figures.score(result.deterministic_score)}"
@@ -177,7 +181,7 @@ def _trial_lines(result: Result, run: RunRecord, store: Store) -> Iterator[str]:
         steps = "" if result.steps is None else f"steps: {result.steps}, "
         spent = f"latency: {figures.seconds(result.latency_s)}, cost: {figures.dollars(result.cost)}"
         yield f"{steps}tokens: {tokens}, {spent}" + ", reused from an earlier run" * result.reused
-        yield from [f"host: {result.host}"] * bool(result.host)
+        yield from [f"{'harness version' if result.skill else 'host'}: {result.host}"] * bool(result.host)
 
 
 def report(options: Namespace) -> int:

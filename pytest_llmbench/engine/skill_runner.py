@@ -16,7 +16,7 @@ from pytest_llmbench.records.result import Result, hits_text
 from pytest_llmbench.sandbox.job import SandboxError
 from pytest_llmbench.scoring import status
 from pytest_llmbench.skills.agent import changes_of, run_agent
-from pytest_llmbench.skills.bench import Bench
+from pytest_llmbench.skills.bench import Bench, as_asked
 from pytest_llmbench.skills.scenarios import Scenario
 from pytest_llmbench.skills.scoring import tally
 
@@ -41,7 +41,7 @@ class SkillRunner(TrialRunner):
         except (UserError, SandboxError, OSError) as failure:
             return self.unscored(NoReply(str(failure)))
         score = scenario.score_for(self._own.model, counted.hits, counted.extras, response.work["loaded"])
-        why = counted.note or (f"missed {'; '.join(score['missed'])}" if score["missed"] else "")
+        why = counted.note or (f"missed {', '.join(map(repr, score['missed']))}" if score["missed"] else "")
         result = self._with_usage(status.scored(replace(self.trial, skill=score), fmean(counted.hits)))
         result = replace(result, detail=f"{hits_text([result])}; {why}".removesuffix("; "))
         if not self._pairing or scenario.kind != "report":  # the other kinds need more than the reply
@@ -53,7 +53,7 @@ class SkillRunner(TrialRunner):
 
     def _transcript(self) -> Response:
         """From the store if it has this very run, and otherwise from the agent. A re-score has no harness."""
-        model, own = self._own.model, self._own
+        model, own = as_asked(self._own.model), self._own
         asked = replace(model, params={**model.params, "fixture": self._scenario.files_hash})
         request = build_request(asked, own.case.prompt, own.param.repeat)
         if isinstance(found := self._link.wait_for(AgentRun(request)), NoReply):

@@ -35,7 +35,9 @@ def with_bench(config: pytest.Config, setup: Setup, options: Mapping[str, Node])
     if "selfcheck" in options or rescored:
         settings = from_data(Settings, rescored.settings) if rescored else Settings()
         return replace(setup, bench=Bench(chosen_scenarios(root, options)), settings=settings)
-    bench, settings = load_bench(root, options)
+    resumed = setup.origin.resumed
+    columns = from_data(Settings, resumed.settings).models if resumed and "llm_skill" in resumed.options else ()
+    bench, settings = load_bench(root, options, columns)
     hidden = [*bench.hidden, str(root / STORE), str(setup.project.store)]
     return replace(setup, bench=replace(bench, hidden=hidden), settings=replace(settings, reuses="reuse" in options))
 
@@ -65,4 +67,6 @@ def _case(scenario: Scenario, is_one_skill: bool) -> Case:
         scenario.where,
         lambda: json.dumps([scenario.files_hash, scenario.defects, scenario.elements, scenario.verify], default=vars),
         tags=(scenario.kind,),
+        title=scenario.tier,
+        description=scenario.task,
     )

@@ -1,5 +1,6 @@
 """The report for a pull request or a CI job page: the verdict first, the details folded."""
 
+from dataclasses import replace
 from typing import TextIO
 
 from pytest_llmbench.display import clip
@@ -11,6 +12,7 @@ from pytest_llmbench.reports.report import Report
 from pytest_llmbench.reports.tables import Table
 
 _LEAST_TRANSCRIPT_BYTES = 900
+_MOST_LISTED = 10
 
 
 def write(report: Report, out: TextIO) -> None:
@@ -62,20 +64,16 @@ def _write_model_run(report: Report, out: TextIO) -> None:
 def _write_skill_run(report: Report, out: TextIO) -> None:
     summary, run = report.summary, report.run
     versions = skills.versions(run)
-    lines = [f"## {escaped(versions.title)}", "", *bullets(prose.verdict(run, summary)), ""]
-    lines += [
-        "To reproduce:",
-        "",
-        *fenced(next((each for each in report.store.runs() if each.id == run.replies_of), run).command, "sh", 4000),
-        "",
-        *table_lines(versions),
-    ]
+    # The CI of devskills looks for a line that starts with "# Bench report:".
+    lines = [f"# {escaped(versions.title)}", "", *bullets(prose.verdict(run, summary)), "", *table_lines(versions)]
+    lines += ["", "To reproduce, with these versions:", "", *fenced("\n".join(skills.commands(run, summary)), "sh")]
     for harness, scenarios in skills.by_harness(summary).items():
-        lines += ["", f"### {escaped(harness)}"]
+        lines += ["", f"## {escaped(harness)}"]
         for name, results in scenarios.items():
-            lines += ["", f"#### {escaped(name)}"]
-            lines += [line for table in skills.scenario_tables(name, results) for line in ["", *table_lines(table)]]
-    out.write(head := section(None, [*lines, "", "### Transcripts"], MAX_BYTES * 2 // 3))
+            lines += ["", f"### {escaped(name)}"]
+            for table in skills.scenario_tables(name, results):
+                lines += [*["", escaped(table.note)] * bool(table.note), "", *table_lines(replace(table, note=""))]
+    out.write(head := section(None, [*lines, "", "## Transcripts"], MAX_BYTES * 2 // 3))
     room = MAX_BYTES - len(head.encode()) - 200
     for done, result in enumerate(summary.results):
         if room < _LEAST_TRANSCRIPT_BYTES:
@@ -89,7 +87,10 @@ def _write_skill_run(report: Report, out: TextIO) -> None:
 
 def _transcript(report: Report, result: Result, room: int) -> list[str]:
     assert result.skill is not None
-    notes = bullets([clip(result.detail, 300), *(f"Extra: {extra}" for extra in result.skill["extras"][:10])])
+    notes = bullets([clip(skills.outcome(result), 300)])
+    for kind, listed in (("Missed", result.skill["missed"]), ("Extra", result.skill["extras"])):
+        notes += bullets(f"{kind}: {clip(each, 160)}" for each in listed[:_MOST_LISTED])
+        notes += bullets([f"{kind}: {len(listed) - _MOST_LISTED:,} more"] * (len(listed) > _MOST_LISTED))
     room -= sum(len(note.encode()) for note in notes)
     texts = {"Reply": report.reply_text(result)}
     if work := report.agent_work(result):

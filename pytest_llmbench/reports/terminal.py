@@ -4,6 +4,7 @@ import re
 import sys
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice, zip_longest
 
 from tabulate import tabulate
@@ -53,7 +54,7 @@ def render(report: Report, width: int, every_case: bool = False) -> Iterator[str
 
 def _skill_tables(report: Report) -> Sequence[Table | None]:
     return [skills.versions(report.run)] + [
-        table
+        replace(table, note=_one_line(table.note))
         for harness, scenarios in skills.by_harness(report.summary).items()
         for name, results in scenarios.items()
         for table in skills.scenario_tables(f"{name}, on {harness}", results)

@@ -29,6 +29,7 @@ TIME_LIMIT_S = 300
 _HARNESS_FOLDERS = (".codex", *(harness.skills_dir.partition("/")[0] for harness in BUILT_IN.values()))
 _INSTRUCTIONS = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "GEMINI.md", ".claude/CLAUDE.md", ".claude/rules")
 _MOST_LINES_DIFFED = 3000
+_VERSION_LIMIT_S = 30
 _SCRATCH = "llmbench-skill-run-"
 
 Changes = Mapping[str, File | None]
@@ -38,7 +39,7 @@ _off_limits = functools.cache(off_limits)
 def run_agent(
     scenario: Scenario, harness: Harness, model: str, skill: Tree, timeout: float | None, hidden: Sequence[str]
 ) -> Completion:
-    """A run that fails still has its transcript, and says why in `work["error"]`."""
+    """A run that fails still has its transcript, and says why in `work["error"]`. `host` is the harness's version."""
     skills = {**scenario.companions, scenario.skill: skill}
     installed = {
         f"{harness.skills_dir}/{name}/{path}": file for name, tree in skills.items() for path, file in tree.items()
@@ -52,13 +53,14 @@ def run_agent(
         command = [filled(argument, model=model, prompt=prompt) for argument in harness.command]
         # Agents read the instructions of every folder above theirs.
         above = [str(path) for folder in work.parents for name in _INSTRUCTIONS if (path := folder / name).exists()]
+        version = _version(harness, work.with_name("empty"), home, hidden)
         started = time.monotonic()
         finished = _run(
             command, work, home.env(work) | dict(harness.env), timeout or scenario.timeout, [*hidden, *above]
         )
         seconds = time.monotonic() - started
         home.keep_renewed_logins()
-        redact = home.keys(scenario, harness.command).redact
+        redact = home.keys(scenario, [*harness.command, *harness.version]).redact
         stdout, stderr = redact(finished.stdout), redact(finished.stderr)
         reading = _read(harness, stdout, scenario.skill)
         error = _failure(finished, redact(reading.error or "") or stderr, reading.error is not None)
@@ -87,7 +89,17 @@ def run_agent(
         latency_s=round(seconds, 3),
         cost=reading.cost,
         work=record,
+        host=clip(redact(version).strip().partition("\n")[0], 60) or None,
     )
+
+
+def _version(harness: Harness, folder: Path, home: Home, hidden: Sequence[str]) -> str:
+    """Asked outside the fixture, so that nothing that it does counts as the agent's work."""
+    if not harness.version:
+        return ""
+    folder.mkdir()
+    finished = _run(list(harness.version), folder, home.env(folder) | dict(harness.env), _VERSION_LIMIT_S, hidden)
+    return "" if finished.exit_code or finished.stopped else finished.stdout
 
 
 def changes_of(work: AgentWork) -> Changes:

@@ -5,11 +5,13 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 from pytest_llmbench.errors import Problems, suggest
 from pytest_llmbench.inputs.files import shown
 from pytest_llmbench.inputs.nodes import Node
 from pytest_llmbench.inputs.yaml_file import read_yaml
+from pytest_llmbench.records.run import git_commit
 from pytest_llmbench.records.settings import Model, Provider, Settings
 from pytest_llmbench.skills.git import Repository
 from pytest_llmbench.skills.harnesses import BUILT_IN, Harness, Login, filled
@@ -19,6 +21,7 @@ from pytest_llmbench.skills.tree import Tree, tree_hash
 
 _RUNS = 3
 _KEYS = ("models", "harnesses", "main_branch", "prices")
+_FOR_THE_REPORT = ("source", "is_as_on_main")
 
 
 @dataclass(frozen=True)
@@ -54,8 +57,11 @@ def chosen_scenarios(root: Path, options: Mapping[str, Node]) -> list[Scenario]:
     return [scenario for scenario in scenarios if scenario.name in names]
 
 
-def load_bench(root: Path, options: Mapping[str, Node]) -> tuple[Bench, Settings]:
-    """A column of the run is a harness with a version, and so stands in the settings as a model."""
+def load_bench(root: Path, options: Mapping[str, Node], resumed: Sequence[Model] = ()) -> tuple[Bench, Settings]:
+    """A column of the run is a harness with a version, and so stands in the settings as a model.
+
+    Those of a `resumed` run stay as they were described, while their files are the same.
+    """
     skill, problems = plain_name(options["skill"]), Problems()
     config: Mapping[str, Node] = {}
     with problems.gather():
@@ -72,31 +78,57 @@ def load_bench(root: Path, options: Mapping[str, Node]) -> tuple[Bench, Settings
     with problems.gather():
         repository = Repository(root, config["main_branch"].name() if "main_branch" in config else None)
     problems.raise_any()
-    versions = {
-        # Where the skill's folder is a link, git knows its files by their real place.
-        "old": repository.on_main(os.path.relpath((root / "skills" / skill).resolve(), root.resolve())),
-        "new": (new, repository.blob_id(f"skills/{skill}/SKILL.md")),
-        "none": ({}, "") if "control" in options else None,
-    }
-    present = {name: version for name, version in versions.items() if version}
+    versions = _versions(repository, root, skill, new)
+    if "control" in options:
+        versions["none"] = {}, {"blob": ""}
+    was_planned = any((each.params["version"], each.params["hash"]) == ("old", tree_hash(new)) for each in resumed)
+    if "old" in versions and versions["old"][0] == new and not was_planned:
+        del versions["old"]
+        versions["new"][1]["is_as_on_main"] = True
     columns = [
         Model(
             f"{harness.name} {name}",
             model,
             Provider(harness.name, f"harness:{harness.name}", one_model_at_a_time=False),
             None,
-            {"skill": skill, "version": name, "blob": blob, "hash": tree_hash(tree), "command": _hash(harness)},
+            {"skill": skill, "version": name, "hash": tree_hash(tree), "command": _hash(harness), **facts},
         )
         for harness, model in pinned
-        for name, (tree, blob) in present.items()
+        for name, (tree, facts) in versions.items()
     ]
     settings = Settings(
-        tuple(columns),
+        tuple(next((each for each in resumed if _is_same(each, column)), column) for column in columns),
         request_timeout=options["timeout"].seconds() if "timeout" in options else None,
         repeats=options["repeat"].integer() if "repeat" in options else _RUNS,
     )
-    trees = {name: tree for name, (tree, _) in present.items()}
+    trees = {name: tree for name, (tree, _) in versions.items()}
     return Bench(scenarios, trees, {harness.name: harness for harness, _ in pinned}, off_limits(root, skill)), settings
+
+
+def _versions(repository: Repository, root: Path, skill: str, new: Tree) -> dict[str, tuple[Tree, dict[str, Any]]]:
+    """The files of each, and what a report says of them."""
+    # Where the skill's folder is a link, git knows its files by their real place.
+    folder = os.path.relpath((root / "skills" / skill).resolve(), root.resolve())
+    versions = {}
+    if old := repository.at(repository.main_commit, folder):
+        versions["old"] = (
+            old[0],
+            {"blob": old[1], "source": f"{repository.main_branch} at {repository.main_commit[:10]}"},
+        )
+    source = "the working tree"
+    if head := git_commit(root):
+        committed = repository.at(head, folder)
+        source += f" at {head[:10]}" + ", with uncommitted changes" * (not committed or committed[0] != new)
+    return versions | {"new": (new, {"blob": repository.blob_id(f"skills/{skill}/SKILL.md"), "source": source})}
+
+
+def as_asked(column: Model) -> Model:
+    """Without what only describes it, so that a stored run is still found after a commit."""
+    return replace(column, params={name: value for name, value in column.params.items() if name not in _FOR_THE_REPORT})
+
+
+def _is_same(then: Model, now: Model) -> bool:
+    return (then.name, then.id, {**then.params, "source": ""}) == (now.name, now.id, {**now.params, "source": ""})
 
 
 def _hash(harness: Harness) -> str:
@@ -118,13 +150,18 @@ def _harnesses(config: Mapping[str, Node], root: Path, problems: Problems) -> di
 
 
 def _own_harness(name: str, node: Node, root: Path) -> Harness:
-    fields = node.fields(["command", "skills_dir", "login"], required=["command", "skills_dir"])
-    if not isinstance(fields["command"].value, list) or not fields["command"].value:
-        raise fields["command"].error('expected a list of arguments, such as [my-agent, "{prompt}"]')
-    program, *arguments = (filled(text, root=str(root)) for text in fields["command"].texts())
+    fields = node.fields(["command", "skills_dir", "login", "version"], required=["command", "skills_dir"])
+    command = _command(fields["command"], root, '[my-agent, "{prompt}"]')
+    version = _command(fields["version"], root, "[my-agent, --version]") if "version" in fields else []
     logins = [Login(_inner_path(item)) for item in fields["login"].items()] if "login" in fields else []
-    command = [str(root / program) if "/" in program else program, *arguments]
-    return Harness(name, command, _inner_path(fields["skills_dir"]), logins=logins)
+    return Harness(name, command, _inner_path(fields["skills_dir"]), logins=logins, version=version)
+
+
+def _command(node: Node, root: Path, example: str) -> list[str]:
+    if not isinstance(node.value, list) or not node.value:
+        raise node.error(f"expected a list of arguments, such as {example}")
+    program, *arguments = (filled(text, root=str(root)) for text in node.texts())
+    return [str(root / program) if "/" in program else program, *arguments]
 
 
 def _inner_path(node: Node) -> str:

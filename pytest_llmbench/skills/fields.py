@@ -26,7 +26,7 @@ def join_fields(remarks: list[Remark], names: FileNames, printed: Set[str], pros
     bold = Counter(each.text for each in remarks if each.depth == BOLD_DEPTH and not each.named)
     for each in remarks:
         if each.depth == BOLD_DEPTH and bold[each.text] > 1 and re.fullmatch(_LABEL, each.text):
-            each.label, each.text = each.text, f"{each.text}:"
+            each.label, each.text, each.written = each.text, f"{each.text}:", f"{each.written}:"
     rows = list(_labelled_rows(remarks))
     shapes = Counter(_shape(row) for _, records in rows for row in records)
     for before, records in rows:

@@ -15,6 +15,7 @@ _NO_FINDING = re.compile(
     r"^\W*(?:i |i've |i have |files )?(?:reviewed|looked|read|checked|here)\b|\b(?:is|are"
     r"|looks?) (?:\w+ )?(?:fine|good|clean|ok)\b"
 )
+_MARKS = "-+•#| "
 _LONGEST_QUOTATION = 3
 _LONGEST_TITLE = 80
 _LONGEST_VERDICT = 4
@@ -124,10 +125,10 @@ class Review:
             if remark.finding:
                 explained.update(_families(remark.finding))
                 if any(each.files for each in remark.finding) and self._objects(remark.finding):
-                    said = (" ".join([each.text.lstrip("-+•#| "), *each.quoted[:1]]) for each in remark.finding)
+                    said = (f"{each.written.lstrip(_MARKS)} {each.written_quote}" for each in remark.finding)
                     extras.append(clip(" ".join(said), 160))
             elif (remark.named or is_under_a_file) and not is_title and self._is_finding(remark):
-                extras.append(clip(remark.text.lstrip("-+•#| "), 160))
+                extras.append(clip(remark.written.lstrip(_MARKS), 160))
                 explained.update(remark.family())
         return extras
 

@@ -56,11 +56,12 @@ class Repository:
                 f"there is no branch {names[0]} to read the old version from. In a shallow CI clone, run "
                 f"git fetch origin {names[0]}:{names[0]}; for another name, set main_branch in evals/bench.yaml"
             )
-        self._main = main
+        self.main_branch = main.split("/", 2)[2]
+        self.main_commit = _git(root, "rev-parse", main).decode().strip()
 
-    def on_main(self, folder: str) -> tuple[Tree, str] | None:
+    def at(self, commit: str, folder: str) -> tuple[Tree, str] | None:
         """The folder, and the blob id of its SKILL.md."""
-        listing = _git(self._root, "--literal-pathspecs", "ls-tree", "-r", "-z", self._main, "--", f"{folder}/")
+        listing = _git(self._root, "--literal-pathspecs", "ls-tree", "-r", "-z", commit, "--", f"{folder}/")
         entries = {}
         for entry in filter(None, listing.split(b"\0")):
             details, _, path = entry.partition(b"\t")

@@ -5,7 +5,7 @@ import os
 import re
 import tomllib
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -68,7 +68,7 @@ def _plain(stdout: str, skill: str) -> Reading:
 
 @dataclass(frozen=True)
 class Harness:
-    """`invocation` comes before the task, to make the agent use the skill."""
+    """`invocation` comes before the task, to make the agent use the skill. `version` is a command that prints it."""
 
     name: str
     command: Sequence[str]
@@ -77,6 +77,7 @@ class Harness:
     logins: Sequence[Login] = ()
     env: Mapping[str, str] = field(default_factory=dict)
     read: Callable[[str, str], Reading] = _plain
+    version: Sequence[str] = ()
 
     def prompt(self, task: str, skill: str | None) -> str:
         """Something always precedes the task, so that it is never taken for an option or a command."""
@@ -215,4 +216,4 @@ _ALL = [
         read=_read_gemini,
     ),
 ]
-BUILT_IN = {harness.name: harness for harness in _ALL}
+BUILT_IN = {harness.name: replace(harness, version=[harness.command[0], "--version"]) for harness in _ALL}

@@ -12,6 +12,7 @@ from pytest_llmbench.skills.remarks import (
     TEXT_DEPTH,
     FileNames,
     Remark,
+    as_written,
     folded,
     is_printed,
 )
@@ -55,6 +56,7 @@ def _read(reply: str, names: FileNames, printed: Set[str]) -> Remark:
             is_open = False
         elif is_printed(text, printed) or ((is_quoting or text.startswith(">")) and not names.named_in(text)):
             last.quoted.append(text)
+            last.written_quote = last.written_quote or as_written(line)
             is_open = False
         else:
             depth, named = _depth(line, text, names), names.named_in(text)
@@ -64,10 +66,12 @@ def _read(reply: str, names: FileNames, printed: Set[str]) -> Remark:
             starts_anew = _ITEM.match(line) or (named and last.named) or is_a_field
             if is_open and depth >= TEXT_DEPTH and not starts_anew:
                 last.text, last.named = f"{last.text[-2000:]} {text}", last.named | named
+                last.written = f"{last.written[-2000:]} {as_written(line)}"
                 continue
             last = _attach(
                 Remark(text, depth, None, named, is_heading=depth < TEXT_DEPTH, quoted_above=last.quoted), last
             )
+            last.written = as_written(line)
             if labelled and not (depth < PLACE_DEPTH and text[labelled.end() :]) and not (labelled[3] and named):
                 last.label = labelled[1] or labelled[2] or labelled[3]
             is_open = not last.is_heading and not text.endswith((".", ":", "|"))

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterator, Set
 from dataclasses import dataclass, field
 
-from pytest_llmbench.scoring.extract.text import fold, without_emphasis
+from pytest_llmbench.scoring.extract.text import fold, plain_spacing, without_emphasis
 
 _PATH = re.compile(r"[\w.@+/\\-]+")
 _LISTING_MARK = re.compile(r"^(?:[\w./-]+\.\w+[:-] ?|(?:line |l)?\d+[:|→.)-]? ?\|? ?|[-+>|] ?)")
@@ -69,6 +69,9 @@ class Remark:
     finding: list["Remark"] = field(default_factory=list)
     placed: set[str] = field(default_factory=set)
     """The file that a field of its finding gives as the place."""
+    written: str = ""
+    written_quote: str = ""
+    """Its text and the first line quoted under it, in their own case. All other texts are folded."""
 
     @property
     def files_near(self) -> bool:
@@ -85,6 +88,10 @@ BOLD_DEPTH, PLACE_DEPTH, TEXT_DEPTH, DEEPEST = 7, 8, 9, 40
 
 def folded(line: str) -> str:
     return fold(without_emphasis(line))
+
+
+def as_written(line: str) -> str:
+    return plain_spacing(without_emphasis(line))
 
 
 def is_printed(text: str, printed: Set[str]) -> bool:

@@ -64,6 +64,10 @@ class Scenario:
     root: Path | None = None
 
     @property
+    def tier(self) -> str:
+        return f"planted-defect ({self.kind})" if self.kind in _SIGNS else self.kind
+
+    @property
     def labels(self) -> list[str]:
         """One for each possible hit."""
         return [defect.label for defect in self.defects] or list(self.elements) or ["a reply"]

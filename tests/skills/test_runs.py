@@ -164,7 +164,7 @@ def test_a_transcript_cannot_break_the_report(repo):
     bench(repo, "--llm-scenario=review")
     report = (repo.folder / "out.md").read_text()
     page = MarkdownIt().enable("table").render(report)
-    assert page.count("<details>") == page.count("</details>") == 6 and "<b>" not in page and "<h1>" not in page
+    assert page.count("<details>") == page.count("</details>") == 6 and "<b>" not in page and page.count("<h1>") == 1
     assert len(report.encode()) < 65_536 and "\x1b" not in report
 
 
