@@ -22,6 +22,10 @@ from pytest_llmbench.skills.bench import Bench, chosen_scenarios, every_scenario
 from pytest_llmbench.skills.scenarios import Scenario
 
 _FOR_MODELS_ONLY = "catalog budget judge sweep temperatures stop_early variants concurrency prompts by".split()
+_IDENTICAL = (
+    "WARNING: the skill is identical to that on the main branch, so old against new can only show noise. "
+    "To pay for one of them, stop with Ctrl-C and add -k new."
+)
 
 
 def with_bench(config: pytest.Config, setup: Setup, options: Mapping[str, Node]) -> Setup:
@@ -38,6 +42,9 @@ def with_bench(config: pytest.Config, setup: Setup, options: Mapping[str, Node])
     resumed = setup.origin.resumed
     columns = from_data(Settings, resumed.settings).models if resumed and "llm_skill" in resumed.options else ()
     bench, settings = load_bench(root, options, columns)
+    reporter = config.pluginmanager.get_plugin("terminalreporter")
+    if reporter and bench.versions.get("old") == bench.versions["new"]:
+        reporter.write_line(_IDENTICAL, yellow=True)
     hidden = [*bench.hidden, str(root / STORE), str(setup.project.store)]
     return replace(setup, bench=replace(bench, hidden=hidden), settings=replace(settings, reuses="reuse" in options))
 

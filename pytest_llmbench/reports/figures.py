@@ -1,5 +1,7 @@
 """Numbers as every report words them."""
 
+import math
+
 from pytest_llmbench.analysis.paired import Comparison
 from pytest_llmbench.analysis.rollup import ModelFigures
 from pytest_llmbench.display import plural
@@ -18,7 +20,9 @@ def seconds(value: float | None) -> str:
 def dollars(value: float | None) -> str:
     if not value:
         return UNKNOWN if value is None else "$0"
-    return f"${value:,.2f}" if value >= 1 else f"${value:.4f}" if value >= 0.001 else f"${value:.7f}".rstrip("0")
+    if value < 0.001:  # two digits that count, however small it is
+        return f"${value:.{1 - math.floor(math.log10(value))}f}".rstrip("0")
+    return f"${value:,.2f}" if value >= 1 else f"${value:.4f}"
 
 
 def score(value: float | None) -> str:

@@ -227,9 +227,11 @@ def _comparison(pair: Comparison, other: str, margin: float) -> str:
     return f"{pair.a} against {other}: inconclusive, {figures}. This run {sight}{more}."
 
 
-def drift(since: Drift | None, margin: float, names_cases: bool = True) -> list[str]:
-    if since is None:
-        return []
+def drift(since: Drift | None, margin: float) -> list[str]:
+    return [*drift_by_model(since, margin), *other_cases(since)] if since else []
+
+
+def drift_by_model(since: Drift, margin: float) -> list[str]:
     lines = []
     for model in since.models:
         pair = model.comparison
@@ -238,11 +240,16 @@ def drift(since: Drift | None, margin: float, names_cases: bool = True) -> list[
             f"On the check {name}: {_comparison(own, 'the baseline', margin)}" for name, own in model.checks.items()
         ]
         for label, changes in (("Got worse", model.worse), ("Got better", model.better)):
-            if changes and names_cases:
+            if changes:
                 lines.append(f"{label} ({len(changes):,}): {some(list(map(_change, changes)))}")
+    return lines
+
+
+def other_cases(since: Drift) -> list[str]:
+    """Those that are not the same in both runs."""
     lists = {"Models not in the baseline": since.unmatched_models, "New cases": since.new}
     lists |= {"Removed cases": since.removed, "Edited cases, compared all the same": since.edited}
-    lines += [f"{label} ({len(names):,}): {some(names)}" for label, names in lists.items() if names]
+    lines = [f"{label} ({len(names):,}): {some(names)}" for label, names in lists.items() if names]
     if since.unselected:
         lines.append(f"Not selected, and so not compared: {plural(since.unselected, 'case')} of the baseline.")
     if not {change.case for model in since.models for change in model.worse}.isdisjoint(since.edited):

@@ -38,8 +38,6 @@ def versions(run: RunRecord) -> Table:
     old, new = described.get("old"), described["new"]
     if old:
         note = "The two versions are identical, so any difference between them is noise." * (old["hash"] == new["hash"])
-    elif new.get("is_as_on_main"):
-        note = "The skill is identical to that on the main branch, so old has not run, and nothing was paid for it."
     else:
         note = "Baseline mode: the skill is not on the main branch, so only new has run."
     # Reports are hidden from agents by the words "SKILL.md blob".

@@ -236,6 +236,7 @@ def changes(drift: Drift) -> Table:
         {
             "model": own.comparison.a,
             "change [95%]": difference(own.comparison),
+            "verdict": own.comparison.verdict,
             "cases that got worse": _count(len(own.worse), "worse", own.comparison.a),
             "cases that got better": _count(len(own.better), "better", own.comparison.a),
         }

@@ -21,7 +21,6 @@ from pytest_llmbench.skills.tree import Tree, tree_hash
 
 _RUNS = 3
 _KEYS = ("models", "harnesses", "main_branch", "prices")
-_FOR_THE_REPORT = ("source", "is_as_on_main")
 
 
 @dataclass(frozen=True)
@@ -81,10 +80,6 @@ def load_bench(root: Path, options: Mapping[str, Node], resumed: Sequence[Model]
     versions = _versions(repository, root, skill, new)
     if "control" in options:
         versions["none"] = {}, {"blob": ""}
-    was_planned = any((each.params["version"], each.params["hash"]) == ("old", tree_hash(new)) for each in resumed)
-    if "old" in versions and versions["old"][0] == new and not was_planned:
-        del versions["old"]
-        versions["new"][1]["is_as_on_main"] = True
     columns = [
         Model(
             f"{harness.name} {name}",
@@ -124,7 +119,7 @@ def _versions(repository: Repository, root: Path, skill: str, new: Tree) -> dict
 
 def as_asked(column: Model) -> Model:
     """Without what only describes it, so that a stored run is still found after a commit."""
-    return replace(column, params={name: value for name, value in column.params.items() if name not in _FOR_THE_REPORT})
+    return replace(column, params={name: value for name, value in column.params.items() if name != "source"})
 
 
 def _is_same(then: Model, now: Model) -> bool:

@@ -3,18 +3,13 @@ import json
 import re
 import shlex
 import shutil
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from markdown_it import MarkdownIt
 from skill_project import EXAMPLE, SKILL, bench, git, use_agent
 
-from pytest_llmbench.inputs.nodes import Node
-from pytest_llmbench.records.codec import to_data
-from pytest_llmbench.records.run import RunRecord
-from pytest_llmbench.reports.skills import versions
-from pytest_llmbench.skills.bench import every_scenario, load_bench
+from pytest_llmbench.skills.bench import every_scenario
 from pytest_llmbench.skills.scoring import tally
 
 RELEASED = Path(__file__).parents[1] / "released"
@@ -104,13 +99,14 @@ def test_the_commands_run_the_same_trials_when_the_pins_have_changed(repo, worke
     assert re.findall(r"== smoke, b new, (.*)", repo.llmbench("show").out) == ["run 1", "run 2", "run 3"]
 
 
-def test_identical_versions_run_once(repo):
+def test_identical_versions_are_warned_of_first(repo):
     use_agent(repo, "echo done")
     git(repo, "checkout", SKILL)
     ran = bench(repo, "--llm-scenario=smoke", "--llm-repeat=1", "--llm-min-score=1")
-    assert ran.code == 0 and [result["version"] for result in ran.report["results"]] == ["new"]
-    for report in (ran.text, markdown(repo)):
-        assert "identical to that on the main branch, so old has not run" in report and "uncommitted" not in report
+    assert ran.code == 0 and ran.out.index("WARNING: the skill is identical") < ran.out.index("run 1")
+    assert "any difference between them is noise" in markdown(repo) and "uncommitted" not in markdown(repo)
+    ran = bench(repo, "--llm-scenario=smoke", "--llm-repeat=1", "--llm-min-score=1", "-k", "new")
+    assert [result["version"] for result in ran.report["results"]] == ["new"]
     assert commands(repo)[0].endswith("--llm-min-score=1")
 
 
@@ -186,17 +182,3 @@ def test_a_run_that_a_release_stored_opens_and_is_not_paid_for_again(repo, folde
     use_agent(repo, "echo 'shop/cart.py: a mutable default argument is shared between calls.'")
     results = bench(repo, "--llm-repeat=1", "--llm-reuse").report["results"]
     assert [result["reused"] for result in results] == [True] * 8
-
-
-@pytest.mark.slow
-def test_a_resume_keeps_the_identical_versions_that_its_run_has(repo):
-    use_agent(repo, "echo done")
-    git(repo, "checkout", SKILL)
-    options = {name: Node(value, name, 0) for name, value in {"skill": "tidy-python", "harness": "mine"}.items()}
-    [new] = load_bench(repo.folder, options)[1].models
-    old = replace(new, name="mine old", params={**new.params, "version": "old"})
-    settings = load_bench(repo.folder, options, [old, new])[1]
-    assert [column.name for column in settings.models] == ["mine old", "mine new"]
-    assert (
-        "any difference between them is noise" in versions(RunRecord("", "", "", "", settings=to_data(settings))).note
-    )

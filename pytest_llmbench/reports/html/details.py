@@ -14,7 +14,7 @@ from pytest_llmbench.records.episode import Step
 from pytest_llmbench.records.prompt import Prompt, transcript
 from pytest_llmbench.records.result import Result, by_model
 from pytest_llmbench.records.run import RunRecord
-from pytest_llmbench.reports import figures
+from pytest_llmbench.reports import figures, skills
 from pytest_llmbench.reports.report import judge_text
 from pytest_llmbench.scoring.reply import Reply
 from pytest_llmbench.scoring.trajectory import as_call, trajectory
@@ -98,7 +98,7 @@ class Details:
             "Metrics": [(_words(name), _value(metric["value"])) for name, metric in (result.metrics or {}).items()],
         }
         return {"status": "error" if result.judge_error else result.status, "verdict": _verdict(result)} | _filled(
-            detail=self._cut(result.detail),
+            detail=self._cut(skills.outcome(result) if result.skill else result.detail),
             facts=list(_facts(result)),
             texts={title: self._cut(text) for title, text in texts.items() if text},
             lists={title: [list(map(self._cut, pair)) for pair in pairs] for title, pairs in lists.items() if pairs},

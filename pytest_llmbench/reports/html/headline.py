@@ -59,5 +59,7 @@ def _losses(best: ModelFigures | None, summary: Summary) -> Tile:
         return Tile("It did not pass" if best else "Did not pass", count, "There is no baseline to compare with.")
     worse, better = ({c.case for own in drift.models for c in getattr(own, way)} for way in ("worse", "better"))
     is_real = any(own.comparison.verdict == "worse" for own in drift.models)
-    gains = Linked(f"{plural(len(better), 'case')} got better.", "better") if better else "None got better."
-    return Tile("Got worse", Linked(plural(len(worse), "case"), "worse") if worse else "None", gains, is_real)
+    gains = f"{len(better):,} got better." if better else "None got better."
+    gains += (" The drop is beyond noise." if is_real else " No mean fell beyond noise.") * bool(worse)
+    count = Linked(plural(len(worse), "case"), "worse") if worse else "None"
+    return Tile("Got worse", count, Linked(gains, "better") if better else gains, is_real)

@@ -33,13 +33,18 @@ def settled(
     doubts = reading.rivals if passes else candidates
     differing = [each for each in doubts if is_right(each.value) != passes]
     is_unclear = bool(differing)
-    if is_unclear and _can_be_asked(reply, differing) and (verdict := reply._card.consult(reply, doubt)):
+    # A small model picks one side of a real hedge, and says "none" of a plain answer. Neither counts.
+    is_a_hedge = answer.value is None and doubt.kind != "advice" and MAY_HEDGE.search(reply)
+    if (
+        is_unclear
+        and not is_a_hedge
+        and _can_be_asked(reply, differing)
+        and (verdict := reply._card.consult(reply, doubt))
+    ):
         said = meanings(verdict[doubt.name])
-        # A small model says "none" of a plain answer, so that counts only where something in the reply bears it out.
-        held = [each for each in candidates if _is_held(each)]
-        held += [NOTHING] * bool(
-            MAY_HEDGE.search(reply) or (" or " in reply if is_english(reply) else _OR.search(reply))
-        )
+        held = [answer, *reading.rivals, *(each for each in candidates if each.value is not None)]
+        held = [each for each in held if _is_held(each)]
+        held += [NOTHING] * bool(MAY_HEDGE.search(reply) or (not is_english(reply) and _OR.search(reply)))
         if found := [each for each in held if each.value in said]:
             tier, answer, is_unclear = "asked", found[0], False
     reply._card.readings.append(("guessed" if is_unclear else tier, is_unclear))

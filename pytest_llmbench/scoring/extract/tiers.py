@@ -8,6 +8,7 @@ import json
 import re
 from bisect import bisect_left
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
@@ -84,7 +85,12 @@ def by_points(mentions: Sequence[Mention], cues: Sequence[set[str]], kind: Kind)
         for own, each, other in ranked
         if each.value != answer.value and (most - own < _NEAR[kind] or _stays_open(its_cues, other, kind))
     ]
-    others = [each for own, each, _ in ranked if most - own < _FAR and each is not NOTHING]
+    others = [
+        # A reply that goes through all the options has chosen none by listing it, and so no reader may pick that one.
+        replace(each, text="") if kind == "option" and "listed" in other - its_cues else each
+        for own, each, other in ranked
+        if most - own < _FAR and each is not NOTHING
+    ]
     return Reading("guessed" if rivals else "sole", answer, rivals, others)
 
 
