@@ -114,7 +114,7 @@ def large_run():
             page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
             start = time.perf_counter()
             page.goto((project.folder / "out.html").as_uri())
-            page.get_by_label("Failures").check()
+            page.get_by_role("checkbox", name="Failures").check()
             page.locator("#grid button").last.click()
             page.wait_for_selector("dialog[open]")
             line("opening the HTML, filtering it and opening a case", f"{time.perf_counter() - start:.2f} s", "2 s")

@@ -13,6 +13,7 @@ from pytest_llmbench.errors import Unavailable, UserError, describe
 from pytest_llmbench.sandbox.runner import require
 
 HOME = str(Path.home())
+SMALL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 SLOW_FOLDERS = [Path(__file__).with_name(name) for name in ("bundled", "real")]
 
 
@@ -103,3 +104,17 @@ def problems(load):
         return describe(raised.value)
 
     return message_for
+
+
+@pytest.fixture(scope="session")
+def snapshot(missing):
+    """The small model's folder in the Hugging Face cache."""
+    try:
+        import huggingface_hub
+
+        weights = huggingface_hub.try_to_load_from_cache(SMALL, "model.safetensors")
+    except ImportError:
+        missing("the 'local' extra is not installed")
+    if not isinstance(weights, str):
+        missing(f"{SMALL} has not been downloaded")
+    return os.path.dirname(weights)

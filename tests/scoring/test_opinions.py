@@ -5,6 +5,7 @@ import re
 
 import pytest
 from endpoint import fails
+from reading import read as read_sample
 
 TWO_FIGURES = "The bat costs $1.05 and the ball $0.05."
 BAT = {"numeric": {"want": "1.050000"}}
@@ -328,3 +329,15 @@ def test_a_mark_is_not_added_where_it_would_break_the_file(project):
     assert (
         "no mark can be added" in project.llmbench("mark", "last", "q0", "--pass").text and file.read_text() == "[]\n"
     )
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "It could be C (429) or D (503), depending on the provider. Both are used, so I can't pick one.",
+        "- A: £700\n- B: £720\n- C: £780\n- D: £710\n\nTariff A is the cheapest, beating D by £10.",
+    ],
+)
+def test_no_reader_lifts_a_hedge_or_an_option_that_is_only_listed(reply):
+    sample = {"check": {"choice": {"want": "C", "options": list("ABCD")}}, "reply": reply, "gave": "C"}
+    assert not read_sample(sample, truthfully=True)[0]

@@ -1,6 +1,8 @@
 import json
+import re
 import shutil
 import signal
+import subprocess
 import urllib.error
 import urllib.request
 from dataclasses import dataclass
@@ -13,6 +15,7 @@ import pytest
 class Dashboard:
     url: str
     announced: str
+    process: subprocess.Popen
 
     def raw(self, method, path, body=None, **headers):
         data = body if isinstance(body, bytes | None) else json.dumps(body).encode()
@@ -48,7 +51,7 @@ def serve(project, endpoint):
         process = project.start(command=command)
         processes.append(process)
         announced = process.stdout.readline().split()[-1]
-        return Dashboard(f"http://127.0.0.1:{announced.split(':')[2].split('/')[0]}", announced)
+        return Dashboard(f"http://127.0.0.1:{announced.split(':')[2].split('/')[0]}", announced, process)
 
     yield start
     for process in processes:
@@ -63,7 +66,7 @@ def dashboard(serve):
 
 @pytest.fixture
 def page(missing):
-    """Any error in the browser's console fails the test, but for a refusal by the API, which it also logs."""
+    """Any error in the browser's console fails the test, but for a refused request, which it also logs."""
     from playwright.sync_api import expect, sync_playwright
 
     expect.set_options(timeout=60_000)
@@ -77,4 +80,4 @@ def page(missing):
         page.on("pageerror", lambda error: errors.append(str(error)))
         yield page
         browser.close()
-    assert [error for error in errors if "status of 422" not in error] == []
+    assert [error for error in errors if not re.search("status of 4(22|09)|ERR_CONNECTION", error)] == []

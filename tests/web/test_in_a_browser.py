@@ -100,6 +100,8 @@ def test_the_one_file_report_works_offline(page, project, endpoint):
         "Choose a. </script>",
         "Pass rate by library",
         "Ranking at the best",
+        "Best temperature of a: ",
+        "Final score of the typed and judged cases",
         "100 of 131 cases",
     ):
         expect(page.get_by_text(text).first).to_be_visible()
@@ -107,13 +109,13 @@ def test_the_one_file_report_works_offline(page, project, endpoint):
     for name, cases in [
         ("Failures", ["typed", "q120"]),
         ("Disagreements", ["q120"]),
-        ("Changed since", ["typed", "q120"]),
+        ("Got worse", ["typed", "q120"]),
         ("Needs review", ["typed"]),
     ]:
-        page.get_by_label(name).check()
+        page.get_by_role("checkbox", name=name).check()
         expect(rows).to_have_count(len(cases))
         expect(rows).to_contain_text(cases)
-        page.get_by_label(name).uncheck()
+        page.get_by_role("checkbox", name=name).uncheck()
     page.get_by_label("Search the cases").fill("Q120")
     page.get_by_role("button", name="q120 on b").click()
     for text in ("Hmm.", MARKUP, "temperature 1"):
@@ -121,7 +123,7 @@ def test_the_one_file_report_works_offline(page, project, endpoint):
     page.get_by_role("button", name="Close").click()
     page.get_by_label("Search the cases").fill("summarization")
     page.get_by_role("button", name="typed on a").click()
-    for text in ("Too short.", "points covered", "validator_conflict_adjusted"):
+    for text in ("Too short.", "points covered", "raised to the floor", "The rubric"):
         expect(page.get_by_role("dialog")).to_contain_text(text)
     assert page.title() != "owned" and len(requested) == 1
 

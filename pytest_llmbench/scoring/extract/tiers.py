@@ -80,17 +80,14 @@ def by_points(mentions: Sequence[Mention], cues: Sequence[set[str]], kind: Kind)
     points = [sum(_POINTS[kind].get(cue, 0) for cue in each) for each in cues]
     ranked = sorted(zip(points, [*mentions, NOTHING], cues, strict=True), key=lambda entry: -entry[0])
     most, answer, its_cues = ranked[0]
+    if kind == "option":  # to go through them all is to choose none, and no reader can pick what has no text
+        ranked = [(own, replace(e, text="") if "listed" in other - its_cues else e, other) for own, e, other in ranked]
     rivals = [
         each
         for own, each, other in ranked
         if each.value != answer.value and (most - own < _NEAR[kind] or _stays_open(its_cues, other, kind))
     ]
-    others = [
-        # A reply that goes through all the options has chosen none by listing it, and so no reader may pick that one.
-        replace(each, text="") if kind == "option" and "listed" in other - its_cues else each
-        for own, each, other in ranked
-        if most - own < _FAR and each is not NOTHING
-    ]
+    others = [each for own, each, _ in ranked if most - own < _FAR and each is not NOTHING]
     return Reading("guessed" if rivals else "sole", answer, rivals, others)
 
 
