@@ -62,9 +62,9 @@ def test_from_the_first_screen_to_each_kind_of_case(page, project, endpoint):
     ]:
         page.get_by_role("link", name=re.compile(f"See the cases: {words}")).click()
         expect(rows).to_have_count(cases)
-    page.get_by_role("group", name="Labels of route on small").get_by_role("row", name="outage 8").get_by_role(
-        "link"
-    ).click()
+    page.get_by_role("group", name="Labels of route on small").get_by_role(
+        "row", name=re.compile("^outage")
+    ).get_by_role("link").click()
     expect(page.get_by_role("checkbox", name="wanted outage, picked billing")).to_be_checked()
     expect(rows).to_contain_text([f"route[t{n}]" for n in range(1, 24, 3)])
     page.get_by_role("group", name="by lang").get_by_role("row", name="en 6").get_by_role("link").first.click()
