@@ -10,15 +10,17 @@ import random
 import statistics
 import time
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 
 from common import line, run_chosen
 
 from pytest_llmbench.analysis.baseline import Baseline
 from pytest_llmbench.analysis.intervals import estimate
+from pytest_llmbench.analysis.race import Race
 from pytest_llmbench.analysis.selection import Extent
 from pytest_llmbench.analysis.stopping import Watcher
 from pytest_llmbench.analysis.summary import Question, summarise
-from pytest_llmbench.engine.engine import WINDOW
+from pytest_llmbench.engine.dispatcher.window import FIRST_WINDOW as WINDOW
 from pytest_llmbench.records.result import Result
 
 MEANS = (0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.98)
@@ -123,6 +125,43 @@ def contests(means, cases, runs, watched=False, checks=1):
     return winners / runs, statistics.median(shares), covered / runs
 
 
+def raced(means, cases, runs, spread=2):
+    """The median share of the requests, how often a best model is dropped, and how often any is.
+
+    With no `spread` the cases are all alike, so that pairing them gains nothing.
+    """
+    rng, shares, lost, any_lost = random.Random(f"{means} {cases} {spread}"), [], 0, 0
+    by_model = {f"m{n}": mean for n, mean in enumerate(means)}
+    best = [model for model, mean in by_model.items() if mean == max(means)]
+    for _ in range(runs):
+        trials = results(rng, [rng.gauss(0, 2) for _ in range(cases)], by_model)
+        if not spread:
+            trials = [replace(each, score=float(rng.random() < by_model[each.model])) for each in trials]
+        race, sent = Race(trials), 0
+        for result in (each for each in trials if each.model not in race.last_places):
+            sent += 1
+            if race.add(result):
+                sent += WINDOW / 2
+                break
+        sent += sum(WINDOW / (len(means) - n) for n in range(len(race.last_places)))  # their share of the window
+        shares.append(min(sent / len(trials), 1))
+        lost, any_lost = lost + statistics.fmean(m in race.last_places for m in best), any_lost + bool(race.last_places)
+    return statistics.median(shares), lost / runs, any_lost / runs
+
+
+def races():
+    field = (0.85, 0.75, 0.75, 0.65, 0.6, 0.55, 0.5, 0.45)
+    jobs = {
+        "race of 8 on 400 cases; the best leads by 10 to 40 points": (field, 400, 300),
+        "  the same, where the cases do not differ in difficulty": (field, 400, 300, 0),
+        "race of 8 equal models": ((0.7,) * 8, 400, 300),
+        "race of 2 equal models": ((0.7,) * 2, 400, 1000),
+    }
+    with ProcessPoolExecutor() as pool:
+        for what, future in [(what, pool.submit(raced, *job)) for what, job in jobs.items()]:
+            line(what, "{:.0%} of requests; drops a best one {:.1%}, any {:.1%}".format(*future.result()), "40%, 5%")
+
+
 def intervals():
     with ProcessPoolExecutor() as pool:
         for kind in SCORES:
@@ -172,4 +211,4 @@ def cost():
 
 
 if __name__ == "__main__":
-    run_chosen(cost, intervals, verdicts)
+    run_chosen(cost, intervals, verdicts, races)

@@ -1,5 +1,7 @@
 """How close a run comes to what the endpoint allows. Times are of the whole pytest command."""
 
+import os
+
 from common import Endpoint, after, fails, line, measure, run_chosen, scratch_project
 
 
@@ -21,14 +23,18 @@ def one_second_replies():
 
 
 def throttling_server():
-    for label, headers in (("no Retry-After", {}), ("Retry-After: 1", {"retry_after": 1})):
+    for label, headers, options, target in (
+        ("defaults", {}, [], "1.10x"),
+        ("Retry-After: 1", {"retry_after": 1}, [], ""),
+        ("--maxfail=50", {}, ["--maxfail=50"], "1.25x"),
+    ):
         with Endpoint() as endpoint:
             endpoint.behaviour = lambda request, headers=headers: (
                 fails(429, **headers) if endpoint.in_flight > 48 else after(1)(request)
             )
-            run = timed_run(endpoint, 300)
+            run = timed_run(endpoint, 300, *options)
         figure = f"{run.seconds / 19:.2f}x the limit, {len(endpoint.requests) - 900} refusals"
-        line(f"the same, defaults, 429 above 48, {label}", figure, "1.3x")
+        line(f"the same, 429 above 48, {label}", figure, target)
 
 
 def instant_replies():
@@ -57,5 +63,42 @@ def chats():
         line("64 two-turn chats, 1 s a turn, 16 in flight", figure)
 
 
+def shared_fixture():
+    source = """
+        import pytest
+        from pytest_llmbench import case
+
+        @pytest.fixture(scope="session")
+        def policy():
+            return "Returns are free."
+
+        @pytest.mark.parametrize("n", range(20))
+        @case(prompt=lambda n: f"q{n}")
+        def test_alone(reply, n): ...
+
+        @pytest.mark.parametrize("n", range(20))
+        @case(prompt=lambda policy, n: f"{policy} q{n}")
+        def test_shared(reply, policy, n): ...
+    """
+    with Endpoint(after(1)) as endpoint, scratch_project(endpoint.url) as project:
+        project.write("test_cases.py", source)
+        project.pytest("--llm-list")
+        alone, shared = (measure(project, *project.live_options(), "-k", name) for name in ("alone", "shared"))
+        assert alone.ran.code == shared.ran.code == 0 and len(endpoint.requests) == 40
+    line("20 one-second cases that share a fixture", f"{shared.seconds / alone.seconds:.2f}x the time without it", "1x")
+
+
+def many_rows():
+    with Endpoint() as endpoint, scratch_project(endpoint.url) as project:
+        project.write("rows.csv", "question,answer\n" + "".join(f"Question {n}?,ok\n" for n in range(100_000)))
+        case = "{id: row, data: rows.csv, prompt: '{{ question }}', check: [contains_all: ['{{ answer }}']]}"
+        project.write("rows.llm.yaml", f"cases: [{case}]")
+        before = sum(os.times()[2:4])
+        run = measure(project, *project.live_options(), "--llm-concurrency=64", "-q")
+        assert run.ran.code == 0, run.ran.out[-3000:]
+    figure = f"{sum(os.times()[2:4]) - before:.0f} CPU seconds, {run.seconds:.0f} s, {run.megabytes:.0f} MB"
+    line("100,000 rows", figure, "100 CPU seconds, 600 MB")
+
+
 if __name__ == "__main__":
-    run_chosen(one_second_replies, throttling_server, instant_replies, chats)
+    run_chosen(one_second_replies, throttling_server, instant_replies, chats, shared_fixture, many_rows)

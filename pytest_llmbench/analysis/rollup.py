@@ -19,6 +19,7 @@ class ModelFigures:
     """Errors and skips are counted, and are in no mean. What is unknown is None.
 
     The mean is that of the `cases` answered. With the missing results, over `cases_asked`, it lies in `mean_range`.
+    A model that was `dropped` from a race has only the cases up to then.
     """
 
     model: str
@@ -52,6 +53,7 @@ class ModelFigures:
     read_back_cost: float | None
     criteria_cost: float | None
     marked: int
+    dropped: bool = False
 
 
 def timed_results(results: Sequence[Result]) -> Sequence[Result]:

@@ -67,3 +67,4 @@ class Extent:
     unrun: Sequence[TrialId] = ()
     stopped_early: bool = False
     selection: Selection = field(default_factory=Selection)
+    dropped: Sequence[str] = ()

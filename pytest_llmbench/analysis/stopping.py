@@ -1,8 +1,8 @@
 """Deciding, as results come in, that the rest of the run is not needed."""
 
 import random
-from collections import deque
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter, deque
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from itertools import combinations
 
 from pytest_llmbench.analysis.baseline import Pairing
@@ -44,21 +44,42 @@ class _Duel:
         return self.better.is_won or self.worse.is_won or (self.not_much_worse.is_won and self.not_much_better.is_won)
 
 
-class Watcher:
-    """Counts whole cases in the planned order, since the quickest replies are no fair sample.
+class InOrder:
+    """Hands whole cases over in the planned order, since the quickest replies are no fair sample."""
 
-    With a gate it waits for the gate to be settled, and otherwise for every pair of models.
-    """
-
-    def __init__(self, plan: Sequence[Trial], question: Question, selection: Selection | None = None) -> None:
-        self._question = question
-        self._awaited: dict[str, int] = {}
+    def __init__(self, plan: Sequence[Trial]) -> None:
+        self._awaited: dict[str, Counter[str]] = {}
         for trial in sorted(plan, key=lambda trial: trial.position):
-            self._awaited[trial.case] = self._awaited.get(trial.case, 0) + 1
+            self._awaited.setdefault(trial.case, Counter())[trial.model] += 1
         self._order = deque(self._awaited)
         self._vital = {trial.case for trial in plan if trial.must_pass}
         self._arrived: dict[str, dict[TrialId, Result]] = {}
         self.counted: set[str] = set()
+
+    def add(self, result: Result, without: Container[str] = ()) -> Iterator[dict[str, list[Result]]]:
+        """The cases that are whole now, each by model. It does not wait for the models that it is to go `without`."""
+        self._arrived.setdefault(result.case, {})[result.id] = result
+        while self._order:
+            case = self._order[0]
+            results = by_model(each for each in self._arrived.get(case, {}).values() if each.model not in without)
+            if any(len(results.get(model, ())) < n for model, n in self._awaited[case].items() if model not in without):
+                return
+            self.counted.add(self._order.popleft())
+            self._arrived.pop(case, None)
+            yield results
+
+    @property
+    def may_stop(self) -> bool:
+        """Cases are left, and none of them is `must_pass`."""
+        return bool(self._order) and self._vital <= self.counted
+
+
+class Watcher:
+    """With a gate it waits for the gate to be settled, and otherwise for every pair of models."""
+
+    def __init__(self, plan: Sequence[Trial], question: Question, selection: Selection | None = None) -> None:
+        self._question, self._cases = question, InOrder(plan)
+        self.counted = self._cases.counted
         models = list(by_model(plan))
         rivals = [model for model in models if model != LOGGED.name]
         self._pairs = {pair: _Duel(question.pair_rules(len(rivals))) for pair in combinations(rivals, 2)}
@@ -70,23 +91,20 @@ class Watcher:
 
     def add(self, result: Result) -> bool:
         """True once the question is settled, by the cases in `counted`."""
-        self._arrived.setdefault(result.case, {})[result.id] = result
-        while self._order and len(self._arrived.get(self._order[0], ())) == self._awaited[self._order[0]]:
-            case = self._order.popleft()
-            self._count(case, by_model(self._arrived.pop(case).values()))
-            if self._order and self._vital <= self.counted and self._is_settled():
+        for results in self._cases.add(result):
+            self._count(results)
+            if self._cases.may_stop and self._is_settled():
                 return True
         return False
 
-    def _count(self, case: str, results: Mapping[str, Sequence[Result]]) -> None:
-        self.counted.add(case)
+    def _count(self, results: Mapping[str, Sequence[Result]]) -> None:
         spans = {model: span_of(own) for model, own in results.items()}
         for (a, b), duel in self._pairs.items():
             duel.add(spans.get(a), spans.get(b))
         for model, own in results.items():
             span, before = spans[model], None
             if pairing := self._pairing:
-                before = pairing.before(model, pairing.cases.get(case), own)
+                before = pairing.before(model, pairing.cases.get(own[0].case), own)
                 self._drops[model].add(pairing.after(own), before)
             if self._floors and span and not (span.was_skipped and before and before.was_skipped):
                 above, below = self._floors[model]

@@ -31,7 +31,8 @@ from pytest_llmbench.records.settings import LOGGED, Limits, Standards
 
 @dataclass(frozen=True)
 class Question:
-    """What is asked of a run. A `watched` run may stop early, which changes the tests that are valid."""
+    """What is asked of a run. A `watched` run may stop early, which changes the tests that are valid. In a
+    race, each model may."""
 
     models: Sequence[str] = ()
     margin: float = 0.05
@@ -40,6 +41,7 @@ class Question:
     watched: bool = False
     standards: Standards = field(default_factory=Standards)
     limits: Limits = field(default_factory=Limits)
+    is_race: bool = False
 
     @property
     def is_gated(self) -> bool:
@@ -111,7 +113,7 @@ class Summary:
 
     @property
     def headline_figures(self) -> list[dict[str, Any]]:
-        kept = ("model", "mean", "ci", "passed", "partial", "failed", "errors", "median_latency_s", "marked")
+        kept = ("model", "mean", "ci", "passed", "partial", "failed", "errors", "median_latency_s", "marked", "dropped")
         best = self.decision.best if self.decision else self.models[0].model if self.models else None
         return [{name: getattr(m, name) for name in kept} | {"is_best": m.model == best} for m in self.models]
 
@@ -159,6 +161,7 @@ def _as_scored(results: Sequence[Result], question: Question, extent: Extent) ->
     names = names_by_case(results)
     checks = {name: named_spans(own, names) for name, own in grouped.items()}
     models = {name: model_figures(name, own, spans[name], checks[name]) for name, own in grouped.items()}
+    models |= {name: replace(models[name], dropped=True) for name in extent.dropped if name in models}
     limits = {name: within_limits(name, own, checks[name], question.limits) for name, own in grouped.items()}
     lacking = {name: what_is_missing(own, len(unrun.get(name, ()))) for name, own in grouped.items()}
     # A skill run gives no verdict between its columns, and logged replies answer other cases than any model's.
@@ -171,7 +174,9 @@ def _as_scored(results: Sequence[Result], question: Question, extent: Extent) ->
     decision, unasked = None, bypassed(results, question.baseline)
     if len(rivals) > 1 and not unasked and any(figures.mean is not None for figures in models.values()):
         barred = [name for name in rivals if not all(holds for holds, _ in limits[name])]
-        decision = decide(_candidates(rivals, models, spans, unrun), comparisons, question.min_score, barred)
+        left = {name: own for name, own in rivals.items() if name not in extent.dropped} or rivals
+        among = [pair for pair in comparisons if pair.a in left and pair.b in left]
+        decision = decide(_candidates(left, models, spans, unrun), among, question.min_score, barred)
     verdict, since = None, None
     if question.is_gated:
         gated = [result for result in results if result.faces_the_gate]

@@ -13,7 +13,7 @@ from pytest_llmbench.engine.store.store import Store
 from pytest_llmbench.errors import UserError
 from pytest_llmbench.records.run import RunRecord, new_run_id
 
-_AS_OPTIONS = ("sweep", "judge", "repeat", "prompts", "reuse", "baseline", "executive_summary")
+_AS_OPTIONS = ("sweep", "judge", "repeat", "prompts", "reuse", "race", "baseline", "executive_summary")
 
 
 class NewRun(BaseModel):
@@ -28,6 +28,7 @@ class NewRun(BaseModel):
     budget: float | None = Field(default=None, gt=0, description="USD")
     prompts: str | None = Field(default=None, description="Of the config, with commas")
     reuse: bool = False
+    race: bool = False
     baseline: str | None = Field(default=None, description="The id of a run")
     executive_summary: bool = False
     like: str | None = Field(default=None, description="A run whose other options are taken over. A draft is replaced.")

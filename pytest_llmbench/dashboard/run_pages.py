@@ -80,7 +80,7 @@ def _trend(history: list[dict[str, Any]]) -> charts.Plot | None:
     readings: dict[str, list[charts.Reading]] = {}
     for place, run in enumerate(history):
         for model in run["figures"]:
-            if model["mean"] is not None:
+            if model["mean"] is not None and not model.get("dropped"):
                 readings.setdefault(model["model"], []).append((place, model["mean"], model["ci"]))
     recent = dict(sorted(readings.items(), key=lambda pair: -pair[1][-1][0])[:_TREND_MODELS])
     if not recent:

@@ -48,7 +48,7 @@ def read_earlier(
             for result in results
             if result.keys and needs(result)
         }
-        extent = Extent(store.unrun(run, results), bool(run.stopped_early), selection_of(vars(run)))
+        extent = Extent(store.unrun(run, results), bool(run.stopped_early), selection_of(vars(run)), run.dropped)
     return Baseline(run.id, list(map(by_todays_formulas, results)), extent, run.id, replies)
 
 
@@ -62,7 +62,7 @@ def _from_file(path: Path, needs_its_reply: Callable[[Result], bool]) -> Baselin
     wanted = {result.id for result in results if needs_its_reply(result)}
     replies = {trial: turns for trial, turns in found.replies.items() if trial in wanted}
     unrun = unrun_trials(results, list(by_model(results)), count)
-    extent = Extent(unrun, bool(run.get("stopped_early")), selection_of(run))
+    extent = Extent(unrun, bool(run.get("stopped_early")), selection_of(run), run.get("dropped") or ())
     results = list(map(by_todays_formulas, results))
     return Baseline(shown(path), results, extent, str(run.get("id")), replies, has_only_text=found.format == 1)
 

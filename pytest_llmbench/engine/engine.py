@@ -1,14 +1,16 @@
 """Leading a run: its conversations go out through the dispatcher, and its results come in."""
 
 import contextlib
+import math
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from queue import SimpleQueue
 from subprocess import Popen
 from typing import Any, Protocol
 
+from pytest_llmbench.analysis.race import Race
 from pytest_llmbench.analysis.selection import Extent
 from pytest_llmbench.analysis.stopping import Watcher
 from pytest_llmbench.analysis.summary import Question, Summary, summarise
@@ -18,6 +20,7 @@ from pytest_llmbench.engine.conversations import AgentRun, Context, Conversation
 from pytest_llmbench.engine.cost import price_notes
 from pytest_llmbench.engine.dispatcher.client import DispatcherClient
 from pytest_llmbench.engine.dispatcher.messages import Start
+from pytest_llmbench.engine.dispatcher.window import Window
 from pytest_llmbench.engine.modes import Origin
 from pytest_llmbench.engine.old_trials import keep_old_trials, old_trials
 from pytest_llmbench.engine.plan import Plan, column_demand
@@ -31,8 +34,6 @@ from pytest_llmbench.records.request import Request
 from pytest_llmbench.records.result import Result
 from pytest_llmbench.records.run import RunRecord, git_commit
 from pytest_llmbench.records.settings import Settings
-
-WINDOW = 32
 
 
 class Link(Protocol):
@@ -66,13 +67,13 @@ class Engine:
         self.results = RunResults(self.store, replace(record, spent=self.store.spent(record.id)), origin.resumed)
         if origin.resumed or (origin.rescored and dispatcher):
             self.store.claim(record.replies_of)
-        self._window = (settings.concurrency or WINDOW) if may_stop or question.watched else None
+        self._window = Window(settings.concurrency) if may_stop or question.watched else None
         self.client = DispatcherClient(self.store, record.replies_of, dispatcher, self._window)
         asked = replace(settings, models=()) if origin.rescored else settings
         self.client.start(Start(asked, keys, project.store, record.replies_of, (str(project.root), *import_paths)))
         self._context = Context(settings.judges, self.client.stored_before, self.client.may_send)
         self._planning = threading.Lock()
-        self._watcher: Watcher | None = None
+        self._watcher: Watcher | Race | None = None
         self._rehearsed: set[tuple[bytes, str, float | None, int]] = set()
         self._is_settled = False
 
@@ -98,7 +99,9 @@ class Engine:
             self.client.notes += price_notes(self.settings)
             self.results.open(plan, git_commit(self._project.root))
             if self._question.watched and not self._origin.rescored and not self.results.has_other_trials:
-                self._watcher = Watcher(trials, self._question, plan.selection)
+                self._watcher = (
+                    Race(trials) if self._question.is_race else Watcher(trials, self._question, plan.selection)
+                )
             if self._origin.run is None:
                 self.store.claim(run.id)
 
@@ -140,30 +143,46 @@ class Engine:
         self.client.save(request, completion)
 
     def add(self, result: Result) -> None:
-        if self._is_settled:
+        if self._is_settled or (isinstance(self._watcher, Race) and result.model in self._watcher.last_places):
             return
         # A user's own check may raise with a key in its message.
         if self._keys.secrets and (detail := self._keys.redact(result.detail)) != result.detail:
             result = replace(result, detail=detail)
         with self.client.fatal_on_error():
             self.results.add(result)
-        if self._watcher and self._watcher.add(result):
-            self._is_settled = True
+        if self._watcher is None:
+            return
+        self._is_settled = self._watcher.add(result)
+        if isinstance(self._watcher, Race) and len(self._watcher.last_places) > len(self.results.run.dropped):
+            self._drop(self._watcher.last_places)
+        if self._is_settled:
             self.client.halt("not needed: the run stopped early", Reason.NOT_NEEDED)
-            self.results.keep_only(self._watcher.counted)
-            self.results.run = replace(self.results.run, stopped_early=self._savings(len(self._watcher.counted)))
+            counted = self._watcher.counted
+            self.results.keep_only(lambda case, *_: case in counted)
+            self.results.run = replace(self.results.run, stopped_early=self._savings())
 
-    def _savings(self, counted: int) -> str:
+    def _drop(self, last_places: Mapping[str, int]) -> None:
+        self.client.drop(last_places, NoReply("not needed: the model was dropped from the race", Reason.NOT_NEEDED))
+        late = {
+            each.id for each in self.results.planned.values() if each.position > last_places.get(each.model, math.inf)
+        }
+        self.results.keep_only(lambda *trial: trial not in late)
+        self.results.run = replace(self.results.run, dropped=list(last_places))
+        self.results.run = replace(self.results.run, stopped_early=self._savings())
+
+    def _savings(self) -> str:
+        assert self._watcher is not None
         planned = self.results.planned.values()
         unsent = max(len(planned) - max(self.client.sent, self.results.run.planned), 0)
-        cases, saved = len({trial.case for trial in planned}), plural(unsent, "request")
-        return (
-            f"Stopped early: settled after {counted:,} of {cases:,} cases, which saved {saved} of {len(planned):,} "
-            f"({unsent / len(planned):.0%})."
-        )
+        saved = f"saved {plural(unsent, 'request')} of {len(planned):,} ({unsent / len(planned):.0%})"
+        if self._question.is_race:
+            return f"The race dropped {plural(len(self.results.run.dropped), 'model')}, which {saved}."
+        cases = len({trial.case for trial in planned})
+        return f"Stopped early: settled after {len(self._watcher.counted):,} of {cases:,} cases, which {saved}."
 
     def summary(self) -> Summary:
-        extent = Extent(self.results.unrun(), bool(self.results.run.stopped_early), self.results.selection)
+        run = self.results.run
+        extent = Extent(self.results.unrun(), bool(run.stopped_early), self.results.selection, run.dropped)
         return summarise(self.results.results(), self._question, extent)
 
     def concluded(self) -> tuple[RunRecord, Summary]:
@@ -182,6 +201,7 @@ class Engine:
             gate=to_data(summary.gate),
             drift=to_data(summary.drift),
             figures=summary.headline_figures,
+            stopped_early=self._savings() if run.dropped and self._watcher else run.stopped_early,
             reuse=self.store.reuse_in(run.replies_of) if self.settings.reuses else None,
         ), summary
 

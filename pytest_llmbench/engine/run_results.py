@@ -4,7 +4,7 @@ import contextlib
 import secrets
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from operator import attrgetter
 
@@ -37,6 +37,8 @@ class RunResults:
         self._trials: list[TrialId] = []
         self._results: dict[TrialId, Result] = {}
         self._unsaved: list[Result] = []
+        self._is_narrowed = False
+        """Whether the store may hold results that are no longer the run's."""
         self._saved_at, self._saving = time.monotonic(), threading.RLock()
         self._stored = store.results(resumed.id) if resumed else []
         self._at_stake = {result.id: result for result in self._stored if not result.is_missing}
@@ -100,8 +102,8 @@ class RunResults:
     def add(self, result: Result) -> None:
         if (old := self._at_stake.get(result.id)) and _outcome(old) != _outcome(result):
             self._keep_the_earlier_state()
-        self._results[result.id] = result
         with self._saving:
+            self._results[result.id] = result
             self._unsaved.append(result)
             if time.monotonic() - self._saved_at > _SAVE_EVERY_S:
                 self._save()
@@ -109,12 +111,14 @@ class RunResults:
                 (timer := threading.Timer(_SAVE_EVERY_S / 2, self._save_if_it_can)).daemon = True
                 timer.start()
 
-    def keep_only(self, cases: set[str]) -> None:
-        if any(result.case not in cases for result in self._at_stake.values()):
+    def keep_only(self, is_kept: Callable[..., bool]) -> None:
+        """Takes all other trials out of the plan. `is_kept` gets the parts of a trial's id."""
+        if not all(is_kept(*trial) for trial in self._at_stake):
             self._keep_the_earlier_state()
-        self._results = {trial: result for trial, result in self._results.items() if result.case in cases}
-        self._trials = list(self._results)
-        self.run = replace(self.run, planned=len(self._trials))
+        with self._saving:
+            self._results = {trial: result for trial, result in self._results.items() if is_kept(*trial)}
+            self._trials, self._unsaved = [trial for trial in self._trials if is_kept(*trial)], []
+            self.run, self._is_narrowed = replace(self.run, planned=len(self._trials)), True
 
     def results(self) -> list[Result]:
         return sorted(self._results.values(), key=lambda result: result.position)
@@ -125,16 +129,16 @@ class RunResults:
     def close(self, run: RunRecord) -> None:
         with self._saving:
             self.run = run
-            if (self._resumed or run.stopped_early) and not self.unrun():
-                self._unsaved = []
-                self._store.save_run(run, self._results.values(), replacing=True, plan=self._trials)
-            else:
-                self._save()
+            self._is_narrowed |= bool(self._resumed) and not self.unrun()
+            self._save()
 
     def _save(self) -> None:
         self._saved_at = time.monotonic()
-        self._store.save_run(self.run, self._unsaved)
-        self._unsaved = []
+        if self._is_narrowed:
+            self._store.save_run(self.run, self._results.values(), replacing=True, plan=self._trials)
+        else:
+            self._store.save_run(self.run, self._unsaved)
+        self._unsaved, self._is_narrowed = [], False
 
     def _save_if_it_can(self) -> None:
         """A failure is left for the next save to report."""

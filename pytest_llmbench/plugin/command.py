@@ -32,9 +32,11 @@ from pytest_llmbench.records.settings import LOGGED
 
 _EXCLUSIVE = {
     "resume": ["rescore"],
+    "race": ["stop_early"],
     "rescore": ["sweep", "temperatures"],
     "selfcheck": ["resume", "rescore", "min_score", "baseline"],
 }
+_MAY_STOP = {"stop_early", "race"}
 _SOURCE = pytest.Config.ArgsSource
 
 
@@ -67,8 +69,10 @@ def read_command(config: pytest.Config) -> tuple[Setup, Keys]:
         marks=Marks.of(project.root),
     )
     setup, keys = _with_settings(config, replace(setup, rootdir=_from_project(config, setup, config.rootpath)), nodes)
-    if "executive_summary" in nodes and (not setup.settings.judges or "stop_early" in nodes):
-        raise UserError("--llm-executive-summary needs --llm-judge, and cannot be used with --llm-stop-early")
+    if "executive_summary" in nodes and (not setup.settings.judges or nodes.keys() & _MAY_STOP):
+        raise UserError(
+            "--llm-executive-summary needs --llm-judge, and cannot be used with --llm-stop-early or --llm-race"
+        )
     setup = replace(setup, selection=_selection(config, setup, given))
     question = _question(config, setup, nodes)
     files = {result.file for result in question.baseline.results} if question.baseline else set()
@@ -134,15 +138,21 @@ def _selection(config: pytest.Config, setup: Setup, given: Mapping[str, Any]) ->
 def _question(config: pytest.Config, setup: Setup, nodes: Mapping[str, Node]) -> Question:
     settings = setup.settings
     plain = Question([model.name for model in settings.models], settings.margin, standards=settings.standards)
-    if setup.activity in (Activity.SELFCHECK, Activity.IDLE) and "stop_early" not in nodes:
+    if setup.activity in (Activity.SELFCHECK, Activity.IDLE) and not nodes.keys() & _MAY_STOP:
         return plain
     question = replace(
         plain,
         baseline=_baseline(config, setup, nodes["baseline"].name()) if "baseline" in nodes else None,
         min_score=nodes["min_score"].number(0, 1) if "min_score" in nodes else settings.limits.floors.get("score"),
         limits=settings.limits,
-        watched="stop_early" in nodes,
+        watched=bool(nodes.keys() & _MAY_STOP),
+        is_race="race" in nodes,
     )
+    if question.is_race and (question.is_gated or len(question.models) < 2):
+        raise UserError(
+            "--llm-race chooses among two or more models, and a gate needs all their results; leave out "
+            "--llm-min-score and --llm-baseline, and the config's gate with --llm-no-gate"
+        )
     if question.watched and not question.is_gated and len(question.models) < 2:
         raise UserError("--llm-stop-early needs something to settle: two or more models, or a gate")
     return plain if _is_biased(config, setup) else question

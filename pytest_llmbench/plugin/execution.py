@@ -35,7 +35,7 @@ def prepare(item: pytest.Item, request: pytest.FixtureRequest | None) -> NoReply
         pytest.fail("take reply or chat as an argument of the test, so that it runs for each model", pytrace=False)
     try:
         if trial.needs_fixtures and isinstance(item, pytest.Function):
-            trial.case = case_of(item, request)[0]
+            trial.case = case_of(item, request.getfixturevalue if request else None)[0]
         trial.prove()
     except Unavailable as missing:
         return NoReply(str(missing), Reason.UNSUPPORTED)
@@ -97,7 +97,7 @@ class Execution:
         obstacle = prepare(item, request)
         self._current = current = self._start(item)
         if obstacle is None:
-            self._look_ahead.release(item)
+            self._look_ahead.release(item, request)
             current.runner.on_first_turn = functools.partial(self._look_ahead.first_turn, item)
         current.result = result = current.runner.unscored(obstacle) if obstacle else current.runner.begin()
         if result:

@@ -2,6 +2,7 @@
 
 import inspect
 import pickle
+from collections.abc import Callable
 from contextlib import nullcontext
 from types import SimpleNamespace
 from typing import Any
@@ -40,11 +41,16 @@ def _parameters(item: pytest.Function) -> dict[str, Any]:
     return {name: value for name, value in given.items() if name != PARAM and is_pytests_own(fixtures[name].func)}
 
 
-def case_of(item: pytest.Function, request: pytest.FixtureRequest | None) -> tuple[Case, bool]:
-    """The case, and whether it still lacks the fixtures that only a `request` can give."""
+def fixture_names(item: pytest.Function) -> set[str]:
+    """Of those that its prompt or its examples are built from."""
+    return set((spec_of(item) or CaseSpec()).inputs - _parameters(item).keys())
+
+
+def case_of(item: pytest.Function, fixture: Callable[[str], Any] | None) -> tuple[Case, bool]:
+    """The case, and whether it still lacks fixtures. `fixture` gives one's value."""
     spec, subjects, values = spec_of(item) or CaseSpec(), subjects_of(item), _parameters(item)
-    if request:
-        values |= {name: request.getfixturevalue(name) for name in spec.inputs - values.keys()}
+    if fixture:
+        values |= {name: fixture(name) for name in fixture_names(item)}
     variation = item.callspec.id
     param: Any = item.callspec.params[PARAM]
     if param.label:

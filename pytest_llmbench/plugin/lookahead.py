@@ -1,7 +1,7 @@
 """What may be sent before its item runs: only for items that are sure to run."""
 
 import sys
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from typing import Any
 
 import pytest
@@ -12,6 +12,7 @@ from pytest_llmbench.engine.opinions import Judging, ReadAhead, reader_for
 from pytest_llmbench.engine.plan import TrialCase
 from pytest_llmbench.engine.rehearsal import Rehearsal, Script
 from pytest_llmbench.errors import Unavailable, UserError
+from pytest_llmbench.plugin.foresight import foreseen_trials
 from pytest_llmbench.plugin.functions import pickled_body
 from pytest_llmbench.plugin.internals import arguments_of, fixtures_of, is_marked_to_skip, is_pytests_own
 from pytest_llmbench.plugin.setup import TRIAL
@@ -24,9 +25,10 @@ _BATCH = 256
 
 
 class LookAhead:
-    """An autouse fixture or a conftest's setup hook may skip an item, usually by its module or its marks.
+    """A fixture or a conftest's setup hook may skip an item, so such items wait in groups.
 
-    So items that have either are grouped by both, and a group is released once one of them is set up.
+    A group is released once one of them is set up. They share their wider fixtures. What runs for each item unasked
+    usually goes by its module or its marks, so they share those too. An item that asks for a fixture of its own waits.
     """
 
     def __init__(self, items: Iterable[pytest.Item], link: Link, settings: Settings) -> None:
@@ -39,20 +41,20 @@ class LookAhead:
             if item.parent not in has_hook:
                 has_hook[item.parent] = _has_setup_hook(item)
             fixtures = _foreign_fixtures(item)
-            if all(fixtures.values()):
-                is_sure = not fixtures and not has_hook[item.parent]
-                marks = (mark for mark in item.iter_markers() if mark.name not in ("llm_case", "parametrize"))
-                self._group_of[item] = group = None if is_sure else (item.parent, repr(list(marks)))
+            if not any(fixtures[name].scope == "function" for name in _asked_for(item) & fixtures.keys()):
+                self._group_of[item] = group = _group(item, fixtures, has_hook[item.parent])
                 self._waiting.setdefault(group, []).append(item)
 
-    def release(self, item: pytest.Item | None) -> None:
+    def release(self, item: pytest.Item | None, request: pytest.FixtureRequest | None = None) -> None:
         """The group of an item that has been set up, or the items that are sure.
 
         In batches, so that the dispatcher can start on the first while the rest are built.
         """
         released = self._waiting.pop(self._group_of.pop(item, None) if item else None, [])
+        foreseen = foreseen_trials(released, item, request) if item and request else {}
         for start in range(0, len(released), _BATCH):
-            known = (self._conversations(each, each.stash[TRIAL]) for each in released[start : start + _BATCH])
+            batch = released[start : start + _BATCH]
+            known = (self._conversations(each, foreseen.get(each) or each.stash[TRIAL]) for each in batch)
             self._link.send_ahead([conversation for own in known for conversation in own])
 
     def _conversations(self, item: pytest.Item, trial: TrialCase) -> list[Conversation[Any]]:
@@ -91,12 +93,28 @@ def _is_foreign(function: Any, fixture_name: str = "") -> bool:
     return not (is_pytests_own(function, fixture_name) or function.__module__.startswith("pytest_llmbench"))
 
 
-def _foreign_fixtures(item: pytest.Item) -> dict[str, bool]:
-    """The item's fixtures that are not pytest's or ours, each with whether it came unasked."""
+def _foreign_fixtures(item: pytest.Item) -> dict[str, pytest.FixtureDef[Any]]:
+    """Those that are not pytest's or ours."""
+    fixtures = fixtures_of(item) if isinstance(item, pytest.Function) else {}
+    return {name: found for name, found in fixtures.items() if _is_foreign(found.func, name)}
+
+
+def _asked_for(item: pytest.Item) -> set[str]:
     if not isinstance(item, pytest.Function):
-        return {}
-    asked = {*arguments_of(item), *(name for mark in item.iter_markers("usefixtures") for name in mark.args)}
-    return {name: name not in asked for name, found in fixtures_of(item).items() if _is_foreign(found.func, name)}
+        return set()
+    return {*arguments_of(item), *(name for mark in item.iter_markers("usefixtures") for name in mark.args)}
+
+
+def _group(item: pytest.Item, fixtures: Mapping[str, pytest.FixtureDef[Any]], has_hook: bool) -> Hashable:
+    """None for an item that nothing can skip."""
+    if not fixtures and not has_hook:
+        return None
+    given = getattr(getattr(item, "callspec", None), "params", {})
+    shared = frozenset((found, id(given.get(name))) for name, found in fixtures.items())
+    scopes = {found.scope for found in fixtures.values()}
+    marks = [mark for mark in item.iter_markers() if mark.name not in ("llm_case", "parametrize")]
+    is_by_item = has_hook or "function" in scopes
+    return shared, item.parent if is_by_item or scopes != {"session"} else None, repr(marks) if is_by_item else None
 
 
 def _has_setup_hook(item: pytest.Item) -> bool:

@@ -21,7 +21,7 @@ from pytest_llmbench.records.settings import Settings
 from pytest_llmbench.skills.bench import Bench, chosen_scenarios, every_scenario, load_bench, project_root
 from pytest_llmbench.skills.scenarios import Scenario
 
-_FOR_MODELS_ONLY = "catalog budget judge sweep temperatures stop_early variants concurrency prompts by".split()
+_FOR_MODELS_ONLY = "catalog budget judge sweep temperatures stop_early race variants concurrency prompts by".split()
 _IDENTICAL = (
     "WARNING: the skill is identical to that on the main branch, so old against new can only show noise. "
     "To pay for one of them, stop with Ctrl-C and add -k new."

@@ -30,7 +30,7 @@ class RunRecord:
     A run that `was_widened` by a resume may hold results that its options do not select.
     A draft has been made in the dashboard, and never started. `figures` spare a list of runs from reading results.
     One that `is_earlier_state` is what a run held before a resume changed its results. `latest_notes` hold only
-    for the last command that ran it.
+    for the last command that ran it. `dropped` names the models that a race stopped asking.
     """
 
     id: str
@@ -61,6 +61,7 @@ class RunRecord:
     reuse: Reuse | None = None
     is_earlier_state: bool = False
     latest_notes: list[str] = field(default_factory=list)
+    dropped: list[str] = field(default_factory=list)
 
     @property
     def model_names(self) -> list[str]:

@@ -17,7 +17,7 @@ from pytest_llmbench.scoring.reply import Reply
 
 _RUN_FIELDS = (
     "id", "complete", "command", "seed", "partial", "started_at", "git_commit", "catalog_version", "spent",
-    "may_have_spent", "stopped_early", "selection", "reuse",
+    "may_have_spent", "stopped_early", "selection", "reuse", "dropped",
 )  # fmt: skip
 RESULT_COLUMNS = (
     "case", "category", "subcategory", "model", "repeat", "variant", "temperature", "status", "score", "detail",

@@ -36,6 +36,8 @@ def with_interval(mean: float | None, ci: tuple[float, float] | None) -> str:
 
 def model_score(model: ModelFigures, always_with_cases: bool = False) -> str:
     """A mean over some of the cases says so."""
+    if model.dropped:
+        return f"{with_interval(model.mean, model.ci)} (partial: dropped after {plural(model.cases, 'case')})"
     if model.mean is not None and model.cases < model.cases_asked:
         return f"{with_interval(model.mean, model.ci)} on {model.cases:,} of {plural(model.cases_asked, 'case')}"
     return with_interval(model.mean, model.ci) + f" on {plural(model.cases, 'case')}" * always_with_cases

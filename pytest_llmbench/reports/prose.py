@@ -155,6 +155,8 @@ def recommendation(summary: Summary) -> list[str]:
         lines.append(f"No model is named the best, since {cause}.")
     if choice.contenders[1:]:
         lines.append(f"Not measurably worse than the best: {some(choice.contenders[1:])}.")
+    if dropped := [f"{m.model} after {plural(m.cases, 'case')}" for m in summary.models if m.dropped]:
+        lines.append(f"Dropped as measurably worse than another, and so with a partial mean: {some(dropped)}.")
     if choice.undecided:
         lines.append(f"Cannot be placed without the missing results: {some(choice.undecided)}.")
     if choice.barred:
@@ -202,8 +204,17 @@ def comparisons(run: RunRecord, summary: Summary) -> list[str]:
     if (of_prompts or len(others) > _MOST_COMPARISONS) and summary.decision:
         others = [pair for pair in others if summary.decision.best in (pair.a, pair.b, None)]
     shown = [*of_prompts[:_MOST_COMPARISONS], *others[:_MOST_COMPARISONS]]
-    lines = [_comparison(pair, pair.b, summary.margin) for pair in shown]
-    if len(summary.comparisons) > 1:
+    dropped, best = (
+        {model.model for model in summary.models if model.dropped},
+        summary.decision and summary.decision.best,
+    )
+    lines = [_comparison(pair, pair.b, summary.margin) for pair in shown if dropped.isdisjoint((pair.a, pair.b))]
+    lines += [
+        f"{pair.a} against {pair.b}, on the {plural(pair.cases, 'case')} that both answered: {pair.diff:+.2f}."
+        for pair in shown
+        if best in (pair.a, pair.b) and pair.cases and not dropped.isdisjoint((pair.a, pair.b))
+    ]
+    if len(summary.comparisons) > 1 and len(summary.models) - len(dropped) > 1:
         lines.append(f"The intervals are widened for {len(summary.comparisons)} comparisons.")
     return lines
 

@@ -20,7 +20,7 @@ def stored_report(store: Store, name: str) -> Report:
     least = (
         float(run.options["llm_min_score"]) if "llm_min_score" in run.options else settings.limits.floors.get("score")
     )
-    is_watched = bool(run.options.get("llm_stop_early"))
+    is_watched = bool(run.options.get("llm_stop_early") or run.options.get("llm_race"))
     question = Question(
         run.model_names,
         settings.margin,
@@ -30,7 +30,9 @@ def stored_report(store: Store, name: str) -> Report:
         settings.standards,
         settings.limits,
     )
-    summary = summarise(results, question, Extent(store.unrun(run, results), bool(run.stopped_early)))
+    summary = summarise(
+        results, question, Extent(store.unrun(run, results), bool(run.stopped_early), dropped=run.dropped)
+    )
     gate = from_data(Gate, run.gate) if run.gate else None
     if gate and any(now.marked != then.marked for now, then in zip(results, as_stored, strict=True)):
         note = f"the gate was decided with other marks; pytest --llm-rescore={run.id} decides it again"

@@ -80,7 +80,7 @@ def rollups(summary: Summary) -> list[Table]:
     return [
         Table(
             f"Mean score per {(label := ROLLUPS[name].replace('_', ' '))}, with its 95% interval",
-            [label, *names],
+            [label, *(m.model + " (partial)" * m.dropped for m in summary.models)],
             [[group, *(group_cell(cells.get(model)) for model in names)] for group, cells in rollup.items()],
         )
         for name, rollup in summary.rollups.items()
@@ -102,7 +102,7 @@ def per_model(summary: Summary) -> Table:
     rows = (
         {
             "model": model.model,
-            "mean": score(model.mean),
+            "mean": score(model.mean) + " partial" * model.dropped,
             **{name: _count(getattr(model, name), name, model.model) for name in ("passed", "partial", "failed")},
             "errors": _count(model.errors, "error", model.model),
             "skipped": _count(model.skipped, "skipped", model.model) if has_skips else None,
@@ -128,7 +128,7 @@ def decision(summary: Summary) -> Table:
     rows = (
         {
             "model": model.model,
-            "score [95%]": with_interval(model.mean, model.ci),
+            "score [95%]": with_interval(model.mean, model.ci) + " partial" * model.dropped,
             "answered": f"{model.cases:,} of {most:,}" if is_uneven else None,
             "cost": dollars(model.cost),
             "per pass": dollars(model.cost_per_pass),
@@ -136,7 +136,9 @@ def decision(summary: Summary) -> Table:
             "p95": seconds(model.p95_latency_s),
             "1st token": seconds(model.ttft_s),
         }
-        for model in sorted(summary.models, key=lambda model: (model.model != best, -model.mean_range[0]))
+        for model in sorted(
+            summary.models, key=lambda model: (model.model != best, model.dropped, -model.mean_range[0])
+        )
     )
     return Table.of("Score, cost and latency", rows, "A row covers only the cases answered." * is_uneven)
 

@@ -102,6 +102,48 @@ def test_an_autouse_fixture_does_not_prevent_look_ahead(project, endpoint):
     assert project.run("--llm-concurrency=8", "--llm-timeout=20").code == 0 and len(endpoint.requests) == 8
 
 
+SHARED = """
+import itertools, pytest, threading
+from pytest_llmbench import case
+
+@pytest.fixture(scope="{scope}")
+def shared():
+    return {value}
+
+@pytest.mark.parametrize("n", range(8))
+@case(prompt=lambda {prompt})
+def test_it(reply, n, shared):
+    assert reply == "ok"
+"""
+
+
+@pytest.mark.parametrize(("scope", "prompt"), [("session", "n: f'q{n}'"), ("module", "n, shared: f'{shared} {n}'")])
+def test_nor_does_a_fixture_that_the_cases_share(project, endpoint, scope, prompt):
+    endpoint.behaviour = held_until_in_flight(endpoint, 8)
+    project.write("test_many.py", SHARED.format(scope=scope, value="'Policy'", prompt=prompt))
+    assert project.run("--llm-concurrency=8", "--llm-timeout=20").code == 0 and len(endpoint.requests) == 8
+
+
+@pytest.mark.parametrize(
+    ("value", "prompt", "sent"),
+    [
+        ("pytest.skip('no database')", "n: f'q{n}'", []),
+        ("iter(range(8))", "n, shared: f'q{next(shared)}'", list(range(8))),
+        ("[threading.Lock(), iter(range(8))]", "n, shared: f'q{next(shared[1])}'", list(range(8))),
+    ],
+)
+def test_a_shared_fixture_that_skips_or_changes_costs_nothing_more(project, endpoint, value, prompt, sent):
+    project.write("test_many.py", SHARED.format(scope="session", value=value, prompt=prompt))
+    project.run()
+    assert sorted(endpoint.prompts) == [f"q{n}" for n in sent]
+
+
+def test_a_run_that_may_stop_still_fills_a_slow_endpoint(project, endpoint):
+    endpoint.behaviour = after(0.15)
+    project.cases(300)
+    assert project.run("--maxfail=50").code == 0 and 32 < endpoint.peak < 200
+
+
 def test_exitfirst_stops_the_spending(project, endpoint, workers):
     endpoint.behaviour = lambda request: "no" if int(request.prompt[1:]) % 50 == 5 else "ok"
     project.cases(900)

@@ -9,7 +9,7 @@ function runForm(form) {
       name: data.get("name"),
       models: [...data.getAll("models"), ...items(data.get("others"))],
       cases: data.getAll("cases"),
-      ...Object.fromEntries([...texts, ...["sweep", "reuse", "executive_summary"].map((key) => [key, data.has(key)])]),
+      ...Object.fromEntries([...texts, ...["sweep", "reuse", "race", "executive_summary"].map((key) => [key, data.has(key)])]),
     });
     location.assign(`/runs/${run.id}`);
   });

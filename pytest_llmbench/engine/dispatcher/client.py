@@ -9,6 +9,7 @@ from queue import SimpleQueue
 
 from pytest_llmbench.engine.dispatcher.messages import (
     Batch,
+    Busy,
     Demand,
     Event,
     Fatal,
@@ -20,6 +21,7 @@ from pytest_llmbench.engine.dispatcher.messages import (
     Spent,
     Start,
 )
+from pytest_llmbench.engine.dispatcher.window import Window
 from pytest_llmbench.engine.store.store import Store
 from pytest_llmbench.errors import UserError, describe
 from pytest_llmbench.records.completion import Completion, NoReply, Reason, Response
@@ -33,10 +35,12 @@ class DispatcherClient:
     """Used from pytest's thread, xdist's receiver threads and its own listener.
 
     Only the models that the dispatcher was started with are asked; for others, stored replies are served. With a
-    `window`, at most that many requests are ahead of the items, so that a run that may stop early wastes few.
+    `window`, few requests are ahead of the items, so that a run that may stop early wastes few.
     """
 
-    def __init__(self, store: Store, run_id: str, process: subprocess.Popen[bytes] | None, window: int | None) -> None:
+    def __init__(
+        self, store: Store, run_id: str, process: subprocess.Popen[bytes] | None, window: Window | None
+    ) -> None:
         self._store, self._run_id, self._window = store, run_id, window
         self.stored_before = frozenset(store.reply_keys(run_id))
         self._stored = set(self.stored_before)
@@ -47,7 +51,9 @@ class DispatcherClient:
         self._lock = threading.RLock()
         self._held: dict[str, Request] = {}
         self._sent: set[str] = set()
-        self._unclaimed: set[str] = set()
+        self._unclaimed: dict[str, str] = {}
+        """The models of those that are ahead."""
+        self._dropped: dict[str, NoReply] = {}
         self._misses: dict[str, NoReply] = {}
         self._waiters: dict[str, list[Callable[[Response], None]]] = {}
         self._askable: set[str] = set()
@@ -94,6 +100,8 @@ class DispatcherClient:
         self._write(batch)
 
     def _is_known(self, request: Request) -> bool:
+        if request.model in self._dropped:
+            return True
         if request.logged is not None and request.key not in self._stored and not self._halt:
             self.save(request, Completion(request.logged))
         return bool(
@@ -106,12 +114,13 @@ class DispatcherClient:
             if not (is_known := self._is_known(request)):
                 self._waiters.setdefault(request.key, []).append(deliver)
         if is_known:
-            deliver(self._answer(self._place_of(request)))
+            deliver(self._dropped.get(request.model) or self._answer(self._place_of(request)))
 
     def call_back(self, request: Request, deliver: Callable[[Response], None]) -> None:
         key, urgent = request.key, None
         with self._lock:
-            self._unclaimed.discard(key)
+            if self._unclaimed.pop(key, None) and self._window:
+                self._window.used += 1
             is_known = self._is_known(request)
             if not is_known:
                 self._waiters.setdefault(key, []).append(deliver)
@@ -123,7 +132,7 @@ class DispatcherClient:
         self._write(urgent)
         self._write(ahead)
         if is_known:
-            deliver(self._answer(self._place_of(request)))
+            deliver(self._dropped.get(request.model) or self._answer(self._place_of(request)))
 
     def _place_of(self, request: Request) -> str:
         if request.episode is None or self.may_send(request):
@@ -156,6 +165,13 @@ class DispatcherClient:
             for deliver in waiting:
                 deliver(self._halt)
 
+    def drop(self, models: Iterable[str], why: NoReply) -> None:
+        """They are sent nothing more, and their places in the window go to the others."""
+        with self._lock:
+            self._dropped |= dict.fromkeys(models, why)
+            self._held = {key: request for key, request in self._held.items() if request.model not in self._dropped}
+            self._unclaimed = {key: model for key, model in self._unclaimed.items() if model not in self._dropped}
+
     def close(self) -> None:
         self.halt("the run has ended")
         if self._process and self._process.stdout:
@@ -169,11 +185,11 @@ class DispatcherClient:
     def _release(self) -> Batch | None:
         if not self._held or self._halt:
             return None
-        room = len(self._held) if self._window is None else self._window - len(self._unclaimed)
+        room = len(self._held) if self._window is None else self._window.size - len(self._unclaimed)
         keys = [key for key, _ in zip(self._held, range(room), strict=False)]
         self._sent.update(keys)
         if self._window is not None:
-            self._unclaimed.update(keys)
+            self._unclaimed |= {key: self._held[key].model for key in keys}
         return Batch([self._held.pop(key) for key in keys]) if keys else None
 
     def _write(self, message: Start | Prepare | Batch | None) -> None:
@@ -233,6 +249,8 @@ class DispatcherClient:
                 for deliver in waiting:
                     with self.fatal_on_error():
                         deliver(self._answer(key))
+            case Busy(at_once) if self._window:
+                self._window.most_at_once = at_once
             case Spent(amount):
                 self.spent = (self.spent or 0) + amount
             case Prepared():

@@ -66,6 +66,13 @@ class Settled:
 
 
 @dataclass(frozen=True, slots=True)
+class Busy:
+    """The most requests that have been in flight when a slow reply came."""
+
+    at_once: int
+
+
+@dataclass(frozen=True, slots=True)
 class Spent:
     amount: float
 
@@ -91,4 +98,4 @@ class Fatal:
     message: str
 
 
-Event = Settled | Spent | Prepared | Note | MayHaveSpent | Fatal
+Event = Settled | Busy | Spent | Prepared | Note | MayHaveSpent | Fatal

@@ -20,6 +20,7 @@ from pytest_llmbench.engine.dispatcher.budget import Budget
 from pytest_llmbench.engine.dispatcher.endpoint_queue import EndpointQueue, Pending, Sent
 from pytest_llmbench.engine.dispatcher.messages import (
     Batch,
+    Busy,
     Event,
     Fatal,
     MayHaveSpent,
@@ -31,6 +32,7 @@ from pytest_llmbench.engine.dispatcher.messages import (
     Start,
 )
 from pytest_llmbench.engine.dispatcher.served import ServedNames
+from pytest_llmbench.engine.dispatcher.window import SLOW_S
 from pytest_llmbench.engine.store.store import Store
 from pytest_llmbench.errors import UserError
 from pytest_llmbench.records.codec import from_data, to_data
@@ -67,7 +69,7 @@ class Dispatcher:
         self._episodes: Episodes | None = None
         self._calls: dict[str, Sent] = {}
         """Those of episodes that are on their way."""
-        self._ranks = itertools.count()
+        self._ranks, self._most_at_once = itertools.count(), 0
         self._inbox: queue.SimpleQueue[Batch | Prepare] = queue.SimpleQueue()
         self._outbox: list[Event] = []
         self._notes: set[str] = set()
@@ -204,8 +206,10 @@ class Dispatcher:
         self._send(Settled(request.key, stored_as=key))
 
     def _has_room(self) -> bool:
-        total = self.settings.concurrency
-        return total is None or sum(endpoint.pacer.in_flight for endpoint in self._endpoints.values()) < total
+        return self.settings.concurrency is None or self._in_flight() < self.settings.concurrency
+
+    def _in_flight(self) -> int:
+        return sum(endpoint.pacer.in_flight for endpoint in self._endpoints.values())
 
     def wake(self) -> None:
         """Start all that can start. The least busy endpoint goes first, so that a shared limit is shared fairly."""
@@ -244,6 +248,9 @@ class Dispatcher:
     def deliver(self, pending: Pending, completion: Completion) -> None:
         self._store.save_reply(self._start.run_id, pending.request, completion := self._without_keys(completion))
         self._spend(completion.cost)
+        if (completion.latency_s or 0) > SLOW_S and (at_once := self._in_flight() + 1) > self._most_at_once:
+            self._most_at_once = at_once
+            self._send(Busy(at_once))
         self._settle(pending, completion)
 
     def miss(self, pending: Pending, failure: Failure, reason: Reason) -> None:

@@ -118,7 +118,10 @@ def _plots(summary: Summary) -> Iterator[charts.Plot]:
             m.model: [(x, m.mean, m.ci)]
             for m in summary.models
             # A mean and a cost that lack some cases would look better than they are.
-            if m.mean is not None and m.cases * 10 >= m.cases_asked * 9 and (x := getattr(m, field)) is not None
+            if m.mean is not None
+            and not m.dropped
+            and m.cases * 10 >= m.cases_asked * 9
+            and (x := getattr(m, field)) is not None
         }
         if most := max((own[0][0] for own in known.values()), default=0):
             yield charts.plot(f"Score against {name}", axis, known, charts.round_ticks(most), word)
