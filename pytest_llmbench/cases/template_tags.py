@@ -104,6 +104,11 @@ def pieces(text: str, columns: Collection[str], kind: Kind) -> list[Piece]:
     return [piece for piece in (*found, text[done:]) if piece]
 
 
+def escaped(text: str) -> str:
+    """Prose that a template gives back as it is, whatever braces it holds."""
+    return _OPENING.sub(lambda opening: f"\\{opening[0]}", text)
+
+
 def declared_in(text: str) -> set[str]:
     """The names that a template gives to values of its own."""
     names = {name for found in _DECLARED.finditer(text) for name in re.findall(r"\w+", found[1] or found[2])}

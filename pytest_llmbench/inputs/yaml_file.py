@@ -23,7 +23,9 @@ MAX_DEPTH = 64
 MAX_EXPANDED_SIZE = 100_000_000
 _NODE_SIZE = 40
 
-_ESCAPED_CONTROL = re.compile("[\x07\x08\x0b\x0c]")
+_CONTROLS = {"a": "\a", "b": "\b", "v": "\v", "f": "\f"}
+# One that is given by its number, as in \u000c, is meant.
+_ESCAPED_CONTROL = re.compile(r"\\(?<!\\\\)(?:\\\\)*([abvf])")
 _NO_BREAK_SPACE = re.compile(r"^ *(?:- *)?(?:\w+:)?\xa0", re.MULTILINE)
 _HINTS = {
     "unknown escape": "in double quotes a backslash starts an escape; use single quotes",
@@ -64,6 +66,11 @@ def _is_in_text(position: int, text: str) -> bool:
     return False
 
 
+def _control_by_mistake(scalar: Any, text: str) -> str | None:
+    found = _ESCAPED_CONTROL.search(text, scalar.start_mark.index, scalar.end_mark.index)
+    return _CONTROLS[found[1]] if found else None
+
+
 class _Builder:
     def __init__(self, text: str, file: str, first_line: int) -> None:
         self._text = text.removeprefix("\ufeff")
@@ -100,9 +107,9 @@ class _Builder:
         size_before, deepest_before, self._deepest = self._size, self._deepest, 0
         self._grow(here, _NODE_SIZE + len(getattr(event, "value", "")), depth)
         if isinstance(event, yaml.ScalarEvent):
-            if event.style == '"' and (control := _ESCAPED_CONTROL.search(event.value)):
+            if event.style == '"' and (control := _control_by_mistake(event, self._text)):
                 raise here.error(
-                    f"in double quotes a backslash made the control character {control[0]!r}; use single quotes"
+                    f"in double quotes a backslash made the control character {control!r}; use single quotes"
                 )
             node = Node(event.value, self._file, here.line, quoted=bool(event.style or event.tag))
             for slip in slips(event, self._text, position):

@@ -35,13 +35,16 @@ class Listing:
             report_path(config.option.llm_json, config.invocation_params.dir) if config.option.llm_json else None
         )
         self._problems: list[str] = []
+        self._unread: dict[str, str] = {}
         if path:
             check_writable(path)
             if holds_results(path):
                 raise UserError(f"{shown(path)} holds a run's results, so --llm-list does not write its list there")
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
-        self._problems += [report.longreprtext] * report.failed
+        if report.failed:
+            self._problems.append(report.longreprtext)
+            self._unread[report.nodeid.partition("::")[0]] = report.longreprtext
 
     @pytest.hookimpl(wrapper=True)
     def pytest_collection_modifyitems(self) -> Generator[None]:
@@ -56,7 +59,7 @@ class Listing:
             return
         found = {trial.case.id: (item, trial.case) for item, trial in trials(session.items)}
         cases = [case.described() | {"file": item.nodeid.partition("::")[0]} for item, case in found.values()]
-        listing = {"paths": session.config.args, "cases": cases, "problems": self._problems}
+        listing = {"paths": session.config.args, "cases": cases, "problems": self._problems, "unread": self._unread}
         with written_whole(self._path) as out:
             json.dump(listing, out)
 

@@ -33,13 +33,13 @@ def test_from_a_new_case_to_its_exported_failure(dashboard, page, project, endpo
     page.locator("#upload").set_input_files(
         {"name": "ticket.txt", "mimeType": "text/plain", "buffer": b"I paid twice."}
     )
-    expect(page.locator("[name=input]")).to_have_value("I paid twice.")
+    page.get_by_role("button", name="Add to the input").click()
     page.get_by_role("button", name="Save the case").click()
-    expect(page.get_by_role("alert")).to_contain_text("cases.llm.yaml:7: unknown key 'lables'; did you mean 'labels'")
+    expect(page.get_by_role("alert")).to_contain_text("Expected: line 2: unknown key 'lables'; did you mean 'labels'")
     expect(page.locator("[name=input]")).to_have_value("I paid twice.")
     page.locator("[name=expected]").fill("label: billing  # money\nlabels: [billing, outage]")
     page.get_by_role("button", name="Save the case").click()
-    expect(page.get_by_text("What is sent")).to_be_visible()
+    expect(page.get_by_text("Saved.")).to_be_visible()
     assert "# money" in (project.folder / "cases.llm.yaml").read_text()
 
     page.get_by_role("link", name="New run").click()
