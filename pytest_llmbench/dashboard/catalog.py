@@ -69,7 +69,7 @@ def _plain(value: Any) -> Any:
         return [_plain(item) for item in value]
     if isinstance(value, re.Pattern):
         return value.pattern
-    is_nameless = callable(value) or type(value).__repr__ is object.__repr__
+    is_nameless = callable(value) or repr(value) == object.__repr__(value)
     return getattr(value, "__name__", type(value).__name__) if is_nameless else value
 
 

@@ -5,7 +5,8 @@ from typing import Any
 
 from pytest_llmbench.inputs.nodes import Node
 
-_PLAIN = re.compile(r"(?=.*[^\W\d])\w[\w .,/()'?!%+-]*(?<! )")
+# No comma, since a phrase that has one and no quotes is refused as an unclear list.
+_PLAIN = re.compile(r"(?=.*[^\W\d])\w[\w ./()'?!%+-]*(?<! )")
 _ESCAPES = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\t": "\\t"}
 _LONGEST_SHORT_LIST = 80
 
@@ -28,7 +29,7 @@ def quoted(text: str) -> str:
 
 
 def _scalar(text: str, in_brackets: bool) -> str:
-    is_plain = _PLAIN.fullmatch(text) and not (in_brackets and set(text) & set(",?"))
+    is_plain = _PLAIN.fullmatch(text) and not (in_brackets and "?" in text)
     return text if is_plain and Node(text, "", 0).data() == text else quoted(text)
 
 

@@ -1,5 +1,6 @@
 """The editor's parts, called directly."""
 
+import re
 import subprocess
 from pathlib import Path
 from shutil import which
@@ -12,6 +13,7 @@ from pytest_llmbench.dashboard.case_editor import Editor
 from pytest_llmbench.dashboard.case_pages import type_examples
 from pytest_llmbench.dashboard.cases import Cases
 from pytest_llmbench.dashboard.catalog import described_catalog, details_of
+from pytest_llmbench.dashboard.responses import TEMPLATES
 from pytest_llmbench.dashboard.uploads import take_upload
 from pytest_llmbench.dashboard.yaml_text import in_lines
 from pytest_llmbench.errors import UserError
@@ -19,6 +21,7 @@ from pytest_llmbench.inputs.nodes import Node
 from pytest_llmbench.inputs.yaml_file import parse_yaml
 from pytest_llmbench.records.completion import Completion
 from pytest_llmbench.records.settings import Standards
+from pytest_llmbench.reports.html.page import environment
 from pytest_llmbench.scoring.tasks.types import BUILT_IN
 
 NEW = {"prompt": "p", "check": "equals: a"}
@@ -131,8 +134,8 @@ def test_the_cases_of_a_file_with_a_mistake_keep_their_ids_and_can_be_mended(pro
             editor.create(NEW | {"id": name})
     before = path.read_text()
     assert editor.edit("rows", {"data": "renamed.csv"}, is_whole=False)["problem"] is None
-    editor.edit("other", {"title": "T"}, is_whole=False)
-    assert path.read_text() == before.replace("old.csv", "renamed.csv") + "  title: T\n"
+    assert editor.edit("other", {"check": {"not_contains": "a, b"}}, is_whole=False)["problem"] is None
+    assert path.read_text() == before.replace("old.csv", "renamed.csv") + '  check:\n    not_contains: "a, b"\n'
 
 
 @pytest.mark.slow
@@ -151,8 +154,8 @@ def upload(folder, name, content):
 def test_rows_that_libreoffice_saved_are_previewed_as_a_case_reads_them(tmp_path, load, missing, kind):
     (source := tmp_path / "tickets.csv").write_text('Tickets\n\nTicket Text,Total\n"Zoë; two\nlines",3.5\nשלום,12\n')
     command = [which("soffice") or missing("LibreOffice is not installed"), "--headless", "--infilter=CSV:44,34,76"]
-    command += [f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}", "--outdir", tmp_path / "saved"]
-    subprocess.run([*command, "--convert-to", kind, source], check=True, capture_output=True)
+    command += [f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}", "--convert-to", kind]
+    subprocess.run([*command, "--outdir", tmp_path / "saved", source], check=True, capture_output=True)
     (saved,) = (tmp_path / "saved").iterdir()
     taken = upload(tmp_path, saved.name, saved.read_bytes())
     assert (taken["columns"], taken["count"]) == (["ticket_text", "total"], 2)
@@ -181,3 +184,11 @@ def test_what_could_not_be_saved_is_refused_at_upload_and_not_kept(tmp_path):
     with pytest.raises(UserError, match=r"^empty.csv:1: the file has no rows"):
         upload(tmp_path, "empty.csv", b"q,a\n")
     assert list(filter(Path.is_file, tmp_path.rglob("*"))) == []
+
+
+@pytest.mark.parametrize(("chosen", "ticked"), [(None, ["own"]), ({"bundled"}, ["bundled"]), ([], [])])
+def test_the_list_starts_with_the_chosen_cases_ticked(chosen, ticked):
+    usual = dict.fromkeys(["title", "description", "type", "difficulty", "core", "problem", "prompt"])
+    groups = {(name == "bundled", name): [usual | {"id": name, "tags": [], "rows": 1}] for name in ("own", "bundled")}
+    html = environment(TEMPLATES).get_template("libraries.html").module.libraries(groups, choosing=True, chosen=chosen)
+    assert re.findall(r'name="cases" value="(\w+)" checked', html) == ticked

@@ -17,6 +17,7 @@ cases:
 PNG = b"\x89PNG\r\n\x1a\n"
 
 
+@pytest.mark.slow
 def test_edits_keep_comments_and_what_was_typed(dashboard, project):
     path = project.write("support.llm.yaml", OWN)
     form = {

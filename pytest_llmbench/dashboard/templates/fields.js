@@ -14,23 +14,27 @@ export function editsOf(form) {
   return () => fields.filter((field) => field.value !== before.get(field));
 }
 
-export function unmark(within) {
-  for (const note of all(".mistake", within)) note.remove();
-  for (const field of all("[aria-invalid]", within)) field.removeAttribute("aria-invalid");
+// Marks are by their source, so that a late answer about the sample leaves those of a refused save.
+export function unmark(within, source = "mistake") {
+  for (const note of all(`.${source}`, within)) note.remove();
+  for (const field of all("[aria-invalid]:not(:has(+ .mistake))", within)) field.removeAttribute("aria-invalid");
 }
 
 // Each line of a message starts with the name of its field, and perhaps a line number.
-export function mark(form, message) {
-  unmark(form);
+export function mark(form, message, source = "mistake") {
+  unmark(form, source);
   const lines = message.split("\n").map((line) => {
     const field = all("[name]", form).find(({ name }) => line.startsWith(`${name}:`));
     if (!field) return line.replace(/^case: /, "");
     const text = line.slice(field.name.length + 1).replace(/^(\d+):/, "line $1:").trim();
     field.setAttribute("aria-invalid", "true");
-    field.after(element("span", { className: "mistake" }, text));
+    const label = field.closest("label");
+    if (!all(".mistake", label).some((note) => note.textContent === text)) {
+      label.append(element("span", { className: `mistake ${source}` }, text));
+    }
     field.closest("details")?.setAttribute("open", "");
     field.closest("[hidden]")?.removeAttribute("hidden");
-    return `${field.closest("label").firstChild.textContent.trim()}: ${text}`;
+    return `${label.firstChild.textContent.trim()}: ${text}`;
   });
   return lines.join("\n");
 }

@@ -31,11 +31,11 @@ export function trySamples(form, name, changes) {
     isBusy = false;
     if (asked !== edits) return ask();
     verdict.removeAttribute("aria-busy");
+    unmark(form, "live");
     if (answer instanceof Error) {
       // A case that is still being written is not nagged about.
-      return verdict.replaceChildren(sample.value && element("p", { className: "problem" }, mark(form, answer.message)));
+      return verdict.replaceChildren(sample.value && element("p", { className: "problem" }, mark(form, answer.message, "live")));
     }
-    if (sample.value) unmark(form);
     verdict.replaceChildren(...(answer.verdict ? shown(answer.verdict) : []));
     one("#sent").textContent = answer.prompt;
     one("#sent-row").textContent = answer.rows > 1 ? `The first of ${answer.rows.toLocaleString("en")} rows, which the sample is scored against.` : "";
