@@ -1,5 +1,5 @@
 // What the editor's forms share: which fields were edited, and which of them a message is about.
-import { all } from "./forms.js";
+import { all, one, onSubmit } from "./forms.js";
 
 export function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -39,11 +39,24 @@ export function mark(form, message, source = "mistake") {
   return lines.join("\n");
 }
 
-export async function marking(form, work) {
+async function marking(form, work) {
   unmark(form);
   try {
     return await work();
   } catch (error) {
     throw new Error(mark(form, error.message));
   }
+}
+
+// "Saved." and a field's mark last only until the next edit.
+export function onSaving(form, save) {
+  const status = one("[role=status]", form);
+  form.addEventListener("input", ({ target }) => {
+    status.textContent = "";
+    unmark(target.closest("label") ?? form);
+  });
+  onSubmit(form, () => {
+    status.textContent = "";
+    return marking(form, save);
+  });
 }
