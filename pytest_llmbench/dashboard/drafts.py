@@ -38,6 +38,8 @@ def create(store: Store, given: NewRun, known: Mapping[str, Described]) -> str:
     names = [name for name, case in known.items() if case["file"]] if given.cases is None else given.cases
     if unknown := [name for name in names if name not in known]:
         raise UserError(f"there is no case {unknown[0]!r}")
+    if broken := [known[name]["problem"] for name in names if known[name].get("problem")]:
+        raise UserError(broken[0])
     if not given.models or not all(model.strip() and "," not in model for model in given.models):
         raise UserError("choose at least one model; a name holds no comma")
     if not (cases := [known[name] for name in dict.fromkeys(names)]):

@@ -66,6 +66,7 @@ def run_pages(root: Path, cases: Cases, runs: Runs) -> APIRouter:
         return render(
             "new_run",
             form=form,
+            chosen=None if form.cases is None else set(form.cases),
             earlier=earlier,
             taken_over=drafts.as_flags(drafts.other_options(earlier)) if earlier else [],
             models=list(dict.fromkeys([*(model["name"] for model in config.models_of(root)), *form.models, *used])),
