@@ -69,15 +69,17 @@ def _yaml_items(parent: pytest.Collector, path: Path, root: Path, extensions: "E
             yield _item(parent, found.case.name, found.case, param, found.line, no_body)
 
 
+def extensions_from(hooks: Any) -> "Extensions":
+    """The checks and task types that a folder's conftests and the plugins add."""
+    from pytest_llmbench.cases.yaml_cases import Extensions
+
+    checks = {name: check for own in reversed(hooks.pytest_llmbench_evaluators()) for name, check in own.items()}
+    return Extensions(checks, {kind.name: kind for own in reversed(hooks.pytest_llmbench_task_types()) for kind in own})
+
+
 class YamlFile(pytest.File):
     def collect(self) -> Iterator[CaseItem]:
-        from pytest_llmbench.cases.yaml_cases import Extensions
-
-        checks = {
-            name: check for own in reversed(self.ihook.pytest_llmbench_evaluators()) for name, check in own.items()
-        }
-        types = {kind.name: kind for own in reversed(self.ihook.pytest_llmbench_task_types()) for kind in own}
-        return _yaml_items(self, self.path, self.config.rootpath, Extensions(checks, types))
+        return _yaml_items(self, self.path, self.config.rootpath, extensions_from(self.ihook))
 
 
 class CatalogFile(pytest.Collector):

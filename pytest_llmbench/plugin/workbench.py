@@ -15,11 +15,12 @@ import pytest
 
 from pytest_llmbench.cases.case import Case
 from pytest_llmbench.cases.sample import try_reply
-from pytest_llmbench.cases.yaml_cases import Extensions, cases_in
+from pytest_llmbench.cases.yaml_cases import cases_in
 from pytest_llmbench.cases.yaml_fields import read_examples
 from pytest_llmbench.children import own_pipes
 from pytest_llmbench.errors import UserError
 from pytest_llmbench.inputs.nodes import Node
+from pytest_llmbench.plugin.items import extensions_from
 from pytest_llmbench.records.settings import Standards
 from pytest_llmbench.scoring.tasks.expected import keys_of
 from pytest_llmbench.scoring.tasks.types import BUILT_IN
@@ -27,12 +28,8 @@ from pytest_llmbench.scoring.tasks.types import BUILT_IN
 
 class _Answers:
     def __init__(self, session: pytest.Session, folder: Path) -> None:
-        hooks = session.gethookproxy(folder)
         self._root = session.config.rootpath
-        self._extensions = Extensions(
-            {name: check for own in reversed(hooks.pytest_llmbench_evaluators()) for name, check in own.items()},
-            {kind.name: kind for own in reversed(hooks.pytest_llmbench_task_types()) for kind in own},
-        )
+        self._extensions = extensions_from(session.gethookproxy(folder))
         self._last: tuple[object, Case, int] | None = None
 
     def types(self) -> dict[str, dict[str, bool]]:

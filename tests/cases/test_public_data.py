@@ -1,5 +1,6 @@
 """The manual's own examples, with right and wrong replies."""
 
+import gzip
 import json
 
 import pytest
@@ -132,12 +133,13 @@ def test_uploads_of_data(tmp_path):
     def upload(name, content):
         return take_upload(name, content, tmp_path, tmp_path)
 
-    files = {"a.xlsx": b"PK\x03\x04\xff", "a.jsonl.gz": b"\x1f\x8b\xff", "a.json": b'[{"q": 1}]', "b.json": b"{}\n{}"}
+    rows = b'{"q": 1}\n{"q": 2}'
+    files = {"a.jsonl.gz": gzip.compress(rows), "a.json": b'[{"q": 1}]', "b.json": rows}
     for name, content in files.items():
         kept = upload(name, content)
         assert kept["field"] == "data" and kept["value"].endswith(name[1:])
         assert (tmp_path / kept["value"]).read_bytes() == content
     assert upload("order.json", b'{"items": [{}]}')["field"] == "input"
-    for name, content in {"a.xlsx": b"text", "a.tar.gz": b"\x1f\x8b"}.items():
+    for name, content in {"a.xlsx": b"text", "b.xlsx": b"PK\x03\x04\xff", "a.tar.gz": b"\x1f\x8b"}.items():
         with pytest.raises(UserError):
             upload(name, content)

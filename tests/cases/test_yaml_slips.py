@@ -1,7 +1,9 @@
+import json
+
 import pytest
 import yaml
 
-from pytest_llmbench.dashboard import yaml_editing
+from pytest_llmbench.dashboard import yaml_text
 from pytest_llmbench.errors import UserError, describe
 from pytest_llmbench.inputs.yaml_file import parse_yaml
 
@@ -98,4 +100,4 @@ def test_a_secret_is_not_quoted_back():
 
 def test_the_dashboard_writes_text_that_reads_back():
     case = {"check": [{"not_contains": ["“Acme”", "order #1", "&mut x", "1,000"]}]}
-    assert parse_yaml(yaml_editing.dump(yaml_editing.from_json(case)), "a").data() == case
+    assert parse_yaml(yaml_text.in_lines(parse_yaml(json.dumps(case, ensure_ascii=False), "given")), "a").data() == case

@@ -10,7 +10,7 @@ import pytest
 from endpoint import DONE, Stream, after, delta, fails, says, usage
 from protocols import Said, TokenRate
 
-from pytest_llmbench.dashboard import runs
+from pytest_llmbench.dashboard import processes
 from pytest_llmbench.skills.harnesses import BUILT_IN
 from pytest_llmbench.skills.home import Home
 from pytest_llmbench.sources.embedded.weights import choose_gguf
@@ -400,10 +400,10 @@ def test_logins_with_comments_and_under_their_other_names_are_copied(tmp_path, m
 
 
 def test_on_windows_a_run_is_cancelled_with_ctrl_break(tmp_path, monkeypatch):
-    monkeypatch.setattr(runs.signal, "CTRL_BREAK_EVENT", 1, raising=False)
+    monkeypatch.setattr(processes.signal, "CTRL_BREAK_EVENT", 1, raising=False)
     monkeypatch.setattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 512, raising=False)
     with mock.patch.object(subprocess, "Popen") as popen:
-        runs.interrupt(runs.start_interruptible([sys.executable], tmp_path, None))
+        processes.interrupt(processes.start_interruptible([sys.executable], tmp_path, None))
     assert popen.call_args.kwargs["creationflags"] == 512
     popen.return_value.send_signal.assert_called_once_with(1)
 

@@ -80,8 +80,9 @@ def by_points(mentions: Sequence[Mention], cues: Sequence[set[str]], kind: Kind)
     points = [sum(_POINTS[kind].get(cue, 0) for cue in each) for each in cues]
     ranked = sorted(zip(points, [*mentions, NOTHING], cues, strict=True), key=lambda entry: -entry[0])
     most, answer, its_cues = ranked[0]
-    if kind == "option":  # to go through them all is to choose none, and no reader can pick what has no text
-        ranked = [(own, replace(e, text="") if "listed" in other - its_cues else e, other) for own, e, other in ranked]
+    if kind == "option" and any("listed" not in each for each in cues[:-1]):
+        # To go through them all is to choose none, and no reader can pick what has no text.
+        ranked = [(own, replace(e, text="") if "listed" in other else e, other) for own, e, other in ranked]
     rivals = [
         each
         for own, each, other in ranked
