@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,7 @@ from pytest_llmbench.inputs.rows import column_name
 from pytest_llmbench.records.completion import Call, Completion
 from pytest_llmbench.records.episode import EpisodeSpec, Target
 from pytest_llmbench.records.prompt import Prompt, transcript
+from pytest_llmbench.records.record import record
 from pytest_llmbench.scoring.evaluators.composite import names_in
 from pytest_llmbench.scoring.judge import Rubric
 from pytest_llmbench.scoring.opinions import Criteria
@@ -31,7 +32,7 @@ Example = tuple[Completion, ...]
 """A reply for each turn. The last one also answers any further turns."""
 
 
-@dataclass(frozen=True, slots=True)
+@record()
 class Case:
     """In a chat case `prompt` holds only what comes before the first turn.
 

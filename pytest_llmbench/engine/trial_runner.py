@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from operator import attrgetter
 from typing import Any
 
 from pytest_llmbench.analysis.baseline import Pairing
@@ -29,6 +30,7 @@ from pytest_llmbench.scoring.opinions import Criteria, Doubt
 from pytest_llmbench.scoring.reply import Reply
 
 _LONGEST_SHOWN = 4000
+_summed = attrgetter(*SUMMED)
 
 
 class TrialRunner:
@@ -156,7 +158,7 @@ class TrialRunner:
     def _with_usage(self, result: Result) -> Result:
         if not (completions := [completion for _, completion in self._answered]):
             return result
-        sums: dict[str, Any] = {name: total(getattr(each, name) for each in completions) for name in SUMMED}
+        sums: dict[str, Any] = dict(zip(SUMMED, map(total, zip(*map(_summed, completions), strict=True)), strict=True))
         return replace(
             result,
             **sums,

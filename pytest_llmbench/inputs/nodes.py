@@ -7,12 +7,12 @@ import math
 import re
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
 from pytest_llmbench.display import clip
 from pytest_llmbench.errors import UserError, suggest
+from pytest_llmbench.records.record import record
 
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _JSON_WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
@@ -22,7 +22,7 @@ _DURATION = re.compile(r"(\d+(?:\.\d+)?) *(ms|s|m|min|h|)")
 _SECONDS = {"ms": 0.001, "s": 1, "": 1, "m": 60, "min": 60, "h": 3600}
 
 
-@dataclass(frozen=True, slots=True)
+@record()
 class Node:
     """`is_cell` marks a spreadsheet's cell, which has no type. `decimal_comma`: its column may use one.
 

@@ -46,6 +46,9 @@ def pytest_configure(config: pytest.Config) -> None:
 def pytest_sessionstart(session: pytest.Session) -> None:
     if is_used(session.config):
         dispatcher = _launch_dispatcher(session.config) if will_send(session.config) else None
+        from pytest_llmbench.plugin.internals import spare_us_the_rewriting
+
+        spare_us_the_rewriting(session.config)
         from pytest_llmbench.plugin.activation import activate
 
         activate(session.config, dispatcher)

@@ -22,6 +22,7 @@ from pytest_llmbench.plugin.options import EXECUTION, REPORTS, judges_examples
 from pytest_llmbench.plugin.relay import WORKER_INPUT, Relay, WorkerLink
 from pytest_llmbench.plugin.selfcheck import SelfCheck
 from pytest_llmbench.plugin.setup import SETUP, Activity, Setup, as_usage_error
+from pytest_llmbench.plugin.shortcut import Shortcut
 
 
 def activate(config: pytest.Config, dispatcher: Popen[bytes] | None) -> None:
@@ -38,7 +39,8 @@ def activate(config: pytest.Config, dispatcher: Popen[bytes] | None) -> None:
     if setup.activity is Activity.SELFCHECK:
         config.pluginmanager.register(SelfCheck(link if judges_examples(config) else None), EXECUTION)
     elif setup.activity is Activity.SCORE and link:
-        config.pluginmanager.register(Execution(setup, link), EXECUTION)
+        config.pluginmanager.register(execution := Execution(setup, link), EXECUTION)
+        config.pluginmanager.register(Shortcut(execution), "llmbench-shortcut")
 
 
 def _lead(config: pytest.Config, dispatcher: Popen[bytes] | None) -> tuple[Setup, Link | None]:

@@ -126,6 +126,7 @@ class Collection:
         if self._setup.activity is not Activity.IDLE and not has_workers(session.config):
             with as_usage_error():
                 self._check_selection(session)
+        self._found = []
         return outcome
 
     def _check_selection(self, session: pytest.Session) -> None:

@@ -1,5 +1,6 @@
 """Running a trial's item: its reply comes in the setup phase, its score in the call, and its result on the report."""
 
+import contextlib
 import functools
 import warnings
 from collections.abc import Generator, Mapping
@@ -117,9 +118,16 @@ class Execution:
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_call(self, item: pytest.Item) -> Generator[None]:
+        with self.scoring(item):
+            yield
+
+    @contextlib.contextmanager
+    def scoring(self, item: pytest.Item) -> Generator[None]:
+        """Around an item's call. What that raises is a part of its score."""
         current, error = self._current, None
         if current is None or current.item is not item:
-            return (yield)
+            yield
+            return
         current.is_in_the_test = True
         try:
             # `return reply == "x"` would pass whatever it returned.
@@ -132,7 +140,6 @@ class Execution:
         finally:
             current.is_in_the_test = False
         self._finish(current, error or current.error)
-        return None
 
     def _finish(self, current: _Current, error: BaseException | None) -> None:
         item, runner = current.item, current.runner

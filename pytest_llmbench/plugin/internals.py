@@ -71,3 +71,15 @@ def has_workers(config: pytest.Config) -> bool:
 def is_crash(report: pytest.TestReport) -> bool:
     """xdist's report of the item on which a worker died."""
     return str(report.when) == "???"
+
+
+def spare_us_the_rewriting(config: pytest.Config) -> None:
+    """pytest compiles a plugin's modules afresh to explain their asserts, which costs seconds in each new environment.
+
+    Only the catalog's asserts are ever shown.
+    """
+    hook: Any = config.pluginmanager.rewrite_hook
+    marked: set[str] = getattr(hook, "_must_rewrite", set())
+    if ours := {name for name in marked if name.startswith("pytest_llmbench") and "catalog" not in name}:
+        hook._must_rewrite = marked - ours | {"pytest_llmbench.catalog"}
+        hook._marked_for_rewrite_cache.clear()

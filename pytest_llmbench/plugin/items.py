@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -26,6 +27,11 @@ def no_body(_: object) -> None:
     """Only a Python case has one."""
 
 
+@functools.lru_cache(maxsize=8)
+def _relative_path(collector: Any) -> str:
+    return str(os.path.relpath(collector.path, collector.config.rootpath))
+
+
 class CaseItem(pytest.Item):
     def __init__(self, *, trial: TrialCase, body: Body = no_body, line: int = 1, **arguments: Any) -> None:
         super().__init__(**arguments)
@@ -41,6 +47,11 @@ class CaseItem(pytest.Item):
     def runtest(self) -> None:
         execution: Any = self.config.pluginmanager.get_plugin(EXECUTION)
         execution.run(self, self.body)
+
+    @functools.cached_property
+    def location(self) -> tuple[str, int | None, str]:
+        """Working out the same relative path for each row would take longer than its checks."""
+        return _relative_path(self.parent), self._line - 1, self.name
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, self._line - 1, self.name

@@ -7,6 +7,7 @@ from enum import Enum, auto
 from typing import Any, TypedDict
 
 from pytest_llmbench.records.episode import Episode
+from pytest_llmbench.records.record import record
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class Answer:
     body: str
 
 
-@dataclass(frozen=True)
+@record()
 class Completion:
     """What is unknown is None, never 0. `rejected` is why the service would not pass on what the model wrote.
 

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from pytest_llmbench.display import clip
 from pytest_llmbench.errors import suggest
 from pytest_llmbench.records.completion import Call
+from pytest_llmbench.records.record import record
 
 Message = Mapping[str, Any]
 Tools = tuple[Mapping[str, Any], ...]
@@ -18,7 +19,7 @@ STATE = "provider_state"
 ROLES = ("system", "developer", "user", "assistant", "tool")
 
 
-@dataclass(frozen=True, slots=True)
+@record()
 class Prompt:
     messages: tuple[Message, ...] = ()
     tools: Tools = ()

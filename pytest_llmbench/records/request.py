@@ -12,6 +12,7 @@ from pytest_llmbench.errors import Unavailable
 from pytest_llmbench.records.completion import Completion
 from pytest_llmbench.records.episode import NO_WORLD, EpisodeSpec, Target
 from pytest_llmbench.records.prompt import Prompt
+from pytest_llmbench.records.record import record
 from pytest_llmbench.records.settings import LOGGED, Model
 
 _encode = json.JSONEncoder(separators=(",", ":"), allow_nan=False).encode
@@ -34,7 +35,7 @@ class Passed:
     needs_a_cap: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@record()
 class Request:
     """`key` covers the endpoint, the model's id, the prompt, the parameters and the repeat, so a reply serves only the
     very same request. `model` names the column that asks. `size` is that of the `text`.

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import fields
 from operator import attrgetter
 from statistics import fmean
 from typing import Any, Literal, TypedDict, TypeVar
 
 from pytest_llmbench.display import plural
+from pytest_llmbench.records.record import record
 from pytest_llmbench.records.score import Label, Metric, Tier
 from pytest_llmbench.records.trial import Trial
 
@@ -49,7 +50,7 @@ class Mark(TypedDict):
     before: dict[str, Any]
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@record(kw_only=True)
 class Result(Trial):
     """`score` takes in the judge, and `deterministic_score` is the checks' own. Both are None for a skip or an error,
     though an agent's error scores 0. `flag` marks a reply that was `empty`, `refused`, `rejected` or `cut_off`, an
@@ -160,9 +161,8 @@ def upgraded(stored: dict[str, Any]) -> dict[str, Any]:
 
 def total(amounts: Iterable[Amount | None]) -> Amount | None:
     """None if any part is unknown, or there is none: a partial sum would pass for the whole."""
-    listed = list(amounts)
-    known = [amount for amount in listed if amount is not None]
-    return sum(known) if known and len(known) == len(listed) else None
+    listed: list[Any] = list(amounts)
+    return None if not listed or None in listed else sum(listed)
 
 
 def case_scores(

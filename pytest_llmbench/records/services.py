@@ -1,5 +1,6 @@
 """The hosted services that need no config."""
 
+import functools
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
@@ -25,6 +26,7 @@ SERVICES = {
 _AZURE = (".openai.azure.com", ".cognitiveservices.azure.com", ".services.ai.azure.com")
 
 
+@functools.lru_cache(maxsize=64)
 def service_at(endpoint: str) -> str | None:
     """Its name. A host below the service's own is one of its regions."""
     url = urlsplit(endpoint)

@@ -1,7 +1,8 @@
 """A trial as it is planned: one case, for one model, once."""
 
-from dataclasses import dataclass
 from typing import TypedDict
+
+from pytest_llmbench.records.record import record
 
 TrialId = tuple[str, str, int, int, float | None]
 
@@ -20,7 +21,7 @@ class SkillScore(TypedDict):
     skill_loaded: bool | None
 
 
-@dataclass(frozen=True, slots=True)
+@record()
 class Trial:
     """`position` is its place in the plan. `fingerprint`, `file` and `content`, a hash of each of a row's inputs,
     serve to pair runs. An agent's trial has a `skill`, with no hits until it has run. `check_names` are those that

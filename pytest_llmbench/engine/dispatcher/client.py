@@ -27,6 +27,8 @@ from pytest_llmbench.errors import UserError, describe
 from pytest_llmbench.records.completion import Completion, NoReply, Reason, Response
 from pytest_llmbench.records.request import Request, former_key
 
+# Enough to keep any endpoint busy. All of a large run would only be held twice.
+_MOST_AT_THE_DISPATCHER, _REFILL = 10_000, 1000
 _STOPPED = "llmbench stopped the run"
 _NOT_STORED = "the run holds no reply to this very request: it failed or was never sent, or the prompt has changed"
 
@@ -185,7 +187,10 @@ class DispatcherClient:
     def _release(self) -> Batch | None:
         if not self._held or self._halt:
             return None
-        room = len(self._held) if self._window is None else self._window.size - len(self._unclaimed)
+        if self._window:
+            room = self._window.size - len(self._unclaimed)
+        elif (room := _MOST_AT_THE_DISPATCHER - len(self._sent) + self.arrived) < _REFILL:
+            return None
         keys = [key for key, _ in zip(self._held, range(room), strict=False)]
         self._sent.update(keys)
         if self._window is not None:
@@ -232,6 +237,9 @@ class DispatcherClient:
             while True:
                 for event in pickle.load(self._process.stdout):
                     self._handle(event)
+                with self._lock:
+                    more = None if self._window else self._release()
+                self._write(more)
         self._fail(f"the dispatcher process ended unexpectedly (exit code {self._process.wait()})")
 
     def _handle(self, event: Event) -> None:

@@ -30,7 +30,7 @@ class Pacer:
         self._is_auto = fixed is None
         self._most = fixed or MOST_IN_FLIGHT
         self._spacing = 60 / requests_per_minute if requests_per_minute else 0
-        self._not_before = 0.0
+        self._not_before = self._credited_at = 0.0
         self._flights: dict[Flight, None] = {}
         self._endings: deque[float] = deque(maxlen=MOST_IN_FLIGHT)
         self._quickest = math.inf
@@ -87,6 +87,9 @@ class Pacer:
 
     def _credit_the_queue(self, ended: Flight) -> None:
         """A request that has had no token may only now be reaching a slot."""
+        if not self.queues_requests and time.monotonic() - self._credited_at < _TOO_QUICK_TO_QUEUE_S:
+            return
+        self._credited_at = time.monotonic()
         for flight in self._flights:
             was_behind = flight.sent >= ended.sent
             if flight.first_token is None:

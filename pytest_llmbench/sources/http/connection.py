@@ -27,8 +27,9 @@ from pytest_llmbench.sources.source import Cause, Clock, Failure, Scope
 
 _FIRST_CONTACT_S = 3
 _LOOKUP_S = 1.5
+_TIMEOUTS = {"timeout": httpx2.Timeout(None, connect=30).as_dict()}
 _encode = json.JSONEncoder(separators=(",", ":")).encode
-_TRANSPORT_ERRORS = (openai.APIConnectionError, httpx2.HTTPError, aiohttp.ClientError, OSError)
+_TRANSPORT_ERRORS = (httpx2.HTTPError, aiohttp.ClientError, OSError)
 _USER_AGENT = f"pytest-llmbench/{importlib.metadata.version('pytest-llmbench')}"
 
 
@@ -49,32 +50,31 @@ class Connection:
         self._is_instant = provider.is_loopback
         # llama.cpp closes a connection after a stream without saying so, and the next request races with that.
         self._reuses_connections = provider.name != EMBEDDED
+        self._http = openai.DefaultAioHttpClient(
+            proxy=self._proxy,
+            # Plain HTTP has no certificate to check, and loading the trust store takes a while.
+            verify=httpx2.create_ssl_context() if self._proxy or provider.endpoint.startswith("https") else False,
+            trust_env=False,
+            follow_redirects=False,
+            limits=httpx2.Limits(max_connections=10_000, keepalive_expiry=4),
+        )
         with contextlib.nullcontext() if self._service == "openai" else _without_openai_variables():
-            self._client = _Client(
-                base_url=provider.endpoint,
-                api_key=key or "unused",
-                max_retries=0,
-                timeout=httpx2.Timeout(None, connect=30),
-                http_client=openai.DefaultAioHttpClient(
-                    proxy=self._proxy,
-                    # Plain HTTP has no certificate to check, and loading the trust store takes a while.
-                    verify=httpx2.create_ssl_context()
-                    if self._proxy or provider.endpoint.startswith("https")
-                    else False,
-                    trust_env=False,
-                    follow_redirects=False,
-                    limits=httpx2.Limits(max_connections=10_000, keepalive_expiry=4),
-                ),
-            )
+            client = _Client(base_url=provider.endpoint, api_key=key or "unused", http_client=self._http)
+        given = (self._http.headers, client.default_headers, client.auth_headers)
+        self._usual_headers = {k.lower(): v for each in given for k, v in each.items() if isinstance(v, str)}
+        self._url = functools.lru_cache(maxsize=16)(httpx2.URL)
 
-    def _options(self, wire: Wire) -> Any:
-        headers: dict[str, Any] = dict(wire.headers(self._key))
+    def _request(self, method: str, url: str, wire: Wire, content: Any, more: Mapping[str, str]) -> httpx2.Request:
+        """The SDK's own way of building one takes longer than all the rest of a quick request."""
+        headers, own = dict(self._usual_headers), wire.headers(self._key)
         # A gateway may look for the key in either header, but Anthropic takes a bearer for a login's token.
-        if not self._key or (headers and self._service == "anthropic"):
-            headers["Authorization"] = openai.omit
+        if not self._key or (own and self._service == "anthropic"):
+            del headers["authorization"]
         if self._service == "anthropic" and (workspace := os.environ.get("ANTHROPIC_WORKSPACE_ID", "").strip()):
             headers[WORKSPACE] = quote(workspace)
-        return {"headers": headers if self._reuses_connections else headers | {"Connection": "close"}}
+        headers |= {name.lower(): value for name, value in {**own, **more}.items()}
+        headers |= {} if self._reuses_connections else {"connection": "close"}
+        return httpx2.Request(method, self._url(url), headers=headers, content=content, extensions=_TIMEOUTS)
 
     async def knock(self) -> None:
         if self._proxy:
@@ -96,22 +96,18 @@ class Connection:
 
     async def look_up(self, url: str, body: Mapping[str, Any] | None = None, patience: float = _LOOKUP_S) -> Any:
         """An optional piece of JSON, which may be an error's. None if the server will not give it in time."""
-        options = self._options(self._usual)
-        with contextlib.suppress(openai.OpenAIError, ValueError, *_TRANSPORT_ERRORS):
-            try:
-                async with asyncio.timeout(patience):
-                    if body is None:
-                        return await self._client.get(url, cast_to=object, options=options)
-                    return await self._client.post(url, cast_to=object, content=_encode(body).encode(), options=options)
-            except openai.APIStatusError as error:
-                return error.response.json() if error.status_code == 400 else None
+        method, content = ("GET", None) if body is None else ("POST", _encode(body).encode())
+        with contextlib.suppress(ValueError, *_TRANSPORT_ERRORS):
+            async with asyncio.timeout(patience):
+                response = await self._http.send(self._request(method, url, self._usual, content, {}))
+            return response.json() if response.is_success or response.status_code == 400 else None
         return None
 
     async def send(
         self, url: str, wire: Wire, body: Mapping[str, Any], reader: Reader, clock: Clock, passed: Passed | None = None
     ) -> Mapping[str, str]:
         """Feeds the response to the reader, and returns its headers."""
-        response, options = None, self._options(wire)
+        response = None
         given = passed.body if passed and not passed.api else body
         encoded = given if isinstance(given, bytes) else _encode(given).encode()
 
@@ -119,22 +115,15 @@ class Connection:
             clock.restart()  # the time to connect is not the model's
             yield encoded
 
-        options["headers"] |= {**(passed.headers if passed else {}), "Content-Length": str(len(encoded))}
-        content = encoded if self._is_instant else once_connected()
-        post = functools.partial(self._client.post, content=content)
+        method, headers = passed.method if passed else "POST", dict(passed.headers if passed else {})
+        headers |= {} if method == "GET" else {"Content-Length": str(len(encoded))}
+        content = None if method == "GET" else encoded if self._is_instant else once_connected()
         try:
-            method: Any = self._client.get if passed and passed.method == "GET" else post
-            response = await method(url, cast_to=httpx2.Response, options=options, stream=True)
+            response = await self._http.send(self._request(method, url, wire, content, headers), stream=True)
+            if not response.is_success:
+                raise await _rejection(response, url, body, is_passed_on=bool(passed))
             async for data in response.aiter_bytes():
                 reader.feed(data)
-        except openai.APIStatusError as error:
-            complaint = Complaint(error.response.text, body)
-            rejection = Rejection(error.status_code, complaint, error.response.headers, url)
-            kind = error.response.headers.get("content-type", "text/plain")
-            rejection.answer = (
-                Answer(error.status_code, kind, error.response.content.decode("latin-1")) if passed else None
-            )
-            raise rejection from None
         except asyncio.CancelledError:
             # The clock ran out while a whole reply's connection was being held open.
             if not reader.is_whole:
@@ -159,7 +148,14 @@ class Connection:
         return Failure(Cause.TRANSIENT, f"the connection to {self._provider.endpoint} broke: {why}", billed=True)
 
     async def close(self) -> None:
-        await self._client.close()
+        await self._http.aclose()
+
+
+async def _rejection(response: httpx2.Response, url: str, body: Mapping[str, Any], is_passed_on: bool) -> Rejection:
+    content, kind = await response.aread(), response.headers.get("content-type", "text/plain")
+    rejection = Rejection(response.status_code, Complaint(response.text, body), response.headers, url)
+    rejection.answer = Answer(response.status_code, kind, content.decode("latin-1")) if is_passed_on else None
+    return rejection
 
 
 def _proxy_for(provider: Provider) -> str | None:
