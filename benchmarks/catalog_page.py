@@ -70,20 +70,27 @@ def generated():
     return f"""
 ## Cases
 
+The software cases and the starter set. `families` says how many of the cases are generated. The next three columns \
+count the cases by difficulty. The last five count them by what is checked: code that is run, a tool call, a number, \
+JSON, or words in the reply.
+
 {table(["subcategory", "cases", "families", *DIFFICULTIES[:3], *KINDS], [*rows, counts("**all**", plain)])}
 ## The worlds
 
-Each cell has the steps of an episode and the tokens that are read in them, as the solver plays it with one call a step.
+Each cell gives the size of an average episode, when the solver plays it with one tool call in each step. "8 / 9k" \
+means 8 requests to the model, with 9,000 input tokens in all. A real model may take more steps.
 
-{table(["world", "", *DIFFICULTIES], world_rows())}
+{table(["world", "what it simulates", *DIFFICULTIES], world_rows())}
 ## Typed libraries
+
+A library is a file of [typed cases](task-types.md) from one field. Select one with `--llm-subcategory=legal`.
 
 {table(["library", "cases", "task types"], [*libraries, ["**all**", len(typed), ""]])}
 ## Size
 
-Besides the worlds, a full run sends each model {len(everything)} prompts of about {tokens(everything)} tokens in \
-all, at four characters a token and without images. The {len(long_inputs)} long inputs are {tokens(long_inputs)} of \
-those, and the libraries {tokens(typed)}.
+Without the worlds, a full run sends each model {len(everything)} prompts, with about {tokens(everything)} input \
+tokens in all. The {len(long_inputs)} cases tagged `long-input` account for {tokens(long_inputs)} of those tokens, and \
+the libraries for {tokens(typed)}. These estimates count four characters as a token, and leave out images.
 """
 
 
