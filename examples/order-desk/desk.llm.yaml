@@ -1,0 +1,3 @@
+app: desk:city_of
+cases:
+  - {id: city, data: orders.csv, prompt: "{{ message }}", check: [equals: "{{ city }}"]}
