@@ -143,7 +143,7 @@ class Engine:
         self.client.save(request, completion)
 
     def add(self, result: Result) -> None:
-        if self._is_settled or (isinstance(self._watcher, Race) and result.model in self._watcher.last_places):
+        if self._is_settled or result.model in self.results.run.dropped:
             return
         # A user's own check may raise with a key in its message.
         if self._keys.secrets and (detail := self._keys.redact(result.detail)) != result.detail:

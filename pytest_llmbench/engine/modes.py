@@ -32,13 +32,11 @@ class Mode(Enum):
 
 @dataclass(frozen=True)
 class Origin:
-    """`run` is the one that is resumed or scored again. A re-score of a whole run keeps to its `cases`, and
-    for the models that a race dropped, to the pairs of a case and a model that were `raced`."""
+    """`run` is the one that is resumed or scored again. A re-score of a whole run keeps to its `cases`."""
 
     mode: Mode = Mode.NEW
     run: RunRecord | None = None
     cases: Mapping[str, Result] | None = None
-    raced: frozenset[tuple[str, str]] = frozenset()
 
     @classmethod
     def open(cls, resume: str | None, rescore: str | None, store_folder: Path) -> Origin:
@@ -48,9 +46,14 @@ class Origin:
             run = store.find(name)
             if resume is not None:
                 return cls(Mode.RESUME, run)
+            if run.dropped:
+                raise UserError(
+                    f"run {run.id} is a race, and other scores might have dropped other models; --llm-resume={run.id} "
+                    "races again with today's checks, and asks only for the replies that it then lacks"
+                )
             results = store.results(run.id)
         cases = {each.case: each for each in results} if len(results) >= run.planned > 0 else None
-        return cls(Mode.RESCORE, run, cases, frozenset((r.case, r.model) for r in results if r.model in run.dropped))
+        return cls(Mode.RESCORE, run, cases)
 
     @property
     def resumed(self) -> RunRecord | None:
@@ -78,7 +81,7 @@ class Origin:
         if self.resumed:
             started_at = fresh.started_at if run.is_draft else run.started_at
             return replace(record, id=run.id, name=run.name, started_at=started_at, command=run.command)
-        return replace(record, stopped_early=run.stopped_early, dropped=run.dropped)
+        return replace(record, stopped_early=run.stopped_early)
 
 
 def rescore_settings(
@@ -142,7 +145,6 @@ def joined(run: RunRecord, earlier: RunRecord, planned: int) -> RunRecord:
         latest_notes=run.latest_notes,
         complete=False,
         stopped_early=None,
-        dropped=[],
         selection=earlier.selection and earlier.selection | ({"given": ""} if planned > earlier.planned else {}),
         was_widened=earlier.was_widened or planned > earlier.planned,
     )

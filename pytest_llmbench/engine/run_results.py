@@ -49,6 +49,11 @@ class RunResults:
         self.planned, self._trials = plan.trials, [trial.id for trial in plan.trials.values()]
         notes = [*self.run.notes, *plan.notes]
         self.run = replace(self.run, git_commit=git_commit, selection=to_data(plan.selection), notes=notes)
+        if self._resumed and self._resumed.dropped and not selects_the_same(self.run, self._resumed):
+            raise UserError(
+                f"run {self._resumed.id} is a race, and resumes only with the same models and cases; for others, "
+                "start a new run with --llm-reuse"
+            )
         if self._resumed and (self._resumed.was_widened or not selects_the_same(self.run, self._resumed)):
             self._keep_the_rest(self._resumed)
         self.run = replace(self.run, planned=len(self._trials))

@@ -19,7 +19,7 @@ from pytest_llmbench.plugin.functions import PARAM, case_of, spec_of, subjects_o
 from pytest_llmbench.plugin.internals import has_workers, is_marked_to_skip, skipping_traceback
 from pytest_llmbench.plugin.items import CatalogFile
 from pytest_llmbench.plugin.options import SKIP_REASON
-from pytest_llmbench.plugin.selection import leave_out_added_cases, leave_out_what_a_race_dropped, put_in_order, select
+from pytest_llmbench.plugin.selection import leave_out_added_cases, put_in_order, select
 from pytest_llmbench.plugin.setup import PLAN, TRIAL, Activity, Setup, as_usage_error, file_of, trials
 
 
@@ -73,8 +73,6 @@ class Collection:
             self._attach(items)
             if self._setup.origin.cases is not None:
                 leave_out_added_cases(config, items, self._setup.origin.cases)
-            if self._setup.origin.raced:
-                leave_out_what_a_race_dropped(config, items, self._setup.origin.raced)
             self._found = [trial.case for _, trial in trials(items)]
             select(config, items)
         yield

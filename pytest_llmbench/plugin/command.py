@@ -148,10 +148,11 @@ def _question(config: pytest.Config, setup: Setup, nodes: Mapping[str, Node]) ->
         watched=bool(nodes.keys() & _MAY_STOP),
         is_race="race" in nodes,
     )
-    if question.is_race and (question.is_gated or len(question.models) < 2):
+    can_fail = replace(question, min_score=question.min_score or None).is_gated
+    if question.is_race and (can_fail or len(question.models) < 2):
         raise UserError(
             "--llm-race chooses among two or more models, and a gate needs all their results; leave out "
-            "--llm-min-score and --llm-baseline, and the config's gate with --llm-no-gate"
+            "--llm-baseline and a --llm-min-score above 0, and the config's gate with --llm-no-gate"
         )
     if question.watched and not question.is_gated and len(question.models) < 2:
         raise UserError("--llm-stop-early needs something to settle: two or more models, or a gate")

@@ -1,6 +1,6 @@
 """Which trials run, and in what order."""
 
-from collections.abc import Mapping, Set
+from collections.abc import Mapping
 
 import pytest
 
@@ -38,16 +38,6 @@ def leave_out_added_cases(config: pytest.Config, items: list[pytest.Item], store
     ids = {trial.case.id for _, trial in trials(items)}
     changed = {result.group for case, result in stored.items() if case not in ids}
     _keep(config, items, [(i, t) for i, t in trials(items) if t.case.id in stored or t.case.group in changed], False)
-
-
-def leave_out_what_a_race_dropped(config: pytest.Config, items: list[pytest.Item], raced: Set[tuple[str, str]]) -> None:
-    dropped = {model for _, model in raced}
-    kept = [
-        (i, t)
-        for i, t in trials(items)
-        if not (model := t.param.model) or model.name not in dropped or (t.case.id, model.name) in raced
-    ]
-    _keep(config, items, kept, False)
 
 
 def _keep(

@@ -30,8 +30,10 @@ def test_a_dropped_model_is_asked_no_more_and_has_a_partial_mean(project, endpoi
     sent = len(endpoint.requests)
     project.llmbench("report", "--json=out.json")
     assert by_name(ran) == models
-    for option in ("--llm-resume=last", "--llm-rescore=last"):
-        assert by_name(project.pytest(option, "--llm-json=out.json", "--tb=no")) == models
+    assert by_name(project.pytest("--llm-resume=last", "--llm-json=out.json", "--tb=no")) == models
+    for options in (["--llm-rescore=last"], ["--llm-resume=last", "-k", "q1"]):
+        refused = project.pytest(*options)
+        assert refused.code and "is a race" in refused.text
     assert sum(request.model != "c" for request in endpoint.requests[sent:]) == 0
 
 
@@ -43,6 +45,16 @@ def test_it_ends_when_one_is_left_but_not_before_the_cases_that_must_pass(projec
     ran = project.run("--llm-race", "--tb=no", models="a,b")
     assert [model["cases"] for model in ran.report["models"]] == [15, 15] and len(endpoint.requests) < 100
     assert ran.report["decision"]["best"] == "b" and ran.code == 1
+
+
+def test_a_resume_races_again_with_todays_checks(project, endpoint):
+    project.cases(60)
+    endpoint.behaviour = lambda request: "ok" if request.model == "a" else "It is ok."
+    ran = project.run("--llm-race", "--llm-min-score=0", models="a,b")
+    assert (ran.code, ran.report["run"]["dropped"]) == (0, ["b"])
+    project.cases(60, {"contains_all": ["ok"]})
+    ran = project.pytest("--llm-resume=last", "--llm-json=out.json")
+    assert ran.report["run"]["dropped"] == [] and [model["cases"] for model in ran.report["models"]] == [60, 60]
 
 
 def test_errors_drop_no_model(project, endpoint):
