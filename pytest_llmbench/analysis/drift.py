@@ -56,6 +56,7 @@ class Drift:
     untried: int = 0
     rescored: int = 0
     unselected: int = 0
+    baseline_run: str = ""
 
 
 def case_pairs(pairing: Pairing, model: str, results: Sequence[Result], unrun: Sequence[str]) -> list[CasePair]:
@@ -133,5 +134,6 @@ def drift(
         edited=[case for case in pairing.new if case in marks and all(marks[case]) and len({*marks[case]}) > 1],
         untried=(had - has).total(),
         unselected=len(pairing.left_out),
+        baseline_run=pairing.baseline.run_id,
         rescored=len({key for result in results for key in result.baseline_scores or ()}),
     )

@@ -25,8 +25,7 @@ def run_pages(root: Path, cases: Cases, runs: Runs) -> APIRouter:
     def overview() -> Response:
         stamp, history = runs.stamp(), runs.history()
         scored = [run for run in history if not run["skill"] and any(m["mean"] is not None for m in run["figures"])]
-        # A run that stopped half way has a mean of other cases.
-        trend = _trend([run for run in scored if run["status"] == "complete"][:_TREND_RUNS][::-1])
+        trend = _trend([run for run in scored if _ran_to_its_end(run)][:_TREND_RUNS][::-1])
         values = runs.views.of(scored[0]["id"]).values if scored else {}
         return render("overview", stamp=stamp, history=history, latest=scored and scored[0], trend=trend, **values)
 
@@ -77,16 +76,22 @@ def run_pages(root: Path, cases: Cases, runs: Runs) -> APIRouter:
     return pages
 
 
+def _ran_to_its_end(run: dict[str, Any]) -> bool:
+    """One that stopped half way has a mean of other cases."""
+    trials = sum(model[count] for model in run["figures"] for count in ("passed", "partial", "failed", "errors"))
+    return bool(run["status"] == "complete" or (run["status"] == "incomplete" and trials == run["planned"]))
+
+
 def _trend(history: list[dict[str, Any]]) -> charts.Plot | None:
     readings: dict[str, list[charts.Reading]] = {}
     for place, run in enumerate(history):
         for model in run["figures"]:
-            if model["mean"] is not None and not model.get("dropped"):
+            if model["mean"] is not None and not (model["errors"] or model.get("dropped")):
                 readings.setdefault(model["model"], []).append((place, model["mean"], model["ci"]))
     recent = dict(sorted(readings.items(), key=lambda pair: -pair[1][-1][0])[:_TREND_MODELS])
     if not recent:
         return None
-    title, ticks = "Each model's mean score, by complete run", charts.some_of(range(len(history)))
+    title, ticks = "Each model's mean score, in the runs that it finished", charts.some_of(range(len(history)))
     is_one_day = history[0]["started_at"][:10] == history[-1]["started_at"][:10]
     part = slice(11, 16) if is_one_day else slice(5, 10)
     return charts.plot(

@@ -61,6 +61,11 @@ class Runs:
         run = self.store.find(name)
         if self.processes.is_running(run.id) or self.processes.is_running(run.replies_of):
             raise Conflict(f"run {run.id} is still going; cancel it first")
+        for other in self.store.runs():
+            if other.options.get("llm_baseline") == run.id and not other.complete:
+                raise Conflict(
+                    f"it is the baseline of run {other.id}, which is not complete; finish or delete that first"
+                )
         self.store.delete([run.id])
 
     def close(self) -> None:

@@ -8,7 +8,7 @@ from pytest_llmbench.records.result import Result, hits_text
 from pytest_llmbench.reports import prose, skills, tables
 from pytest_llmbench.reports.breakdowns import breakdowns
 from pytest_llmbench.reports.markup import MAX_BYTES, bullets, escaped, fenced, section, table_lines
-from pytest_llmbench.reports.remarks import remarks
+from pytest_llmbench.reports.remarks import remarks, stops
 from pytest_llmbench.reports.report import Report
 from pytest_llmbench.reports.tables import Table
 
@@ -34,7 +34,7 @@ def _write_model_run(report: Report, out: TextIO) -> None:
         (None, [f"## {headline}", "", *bullets(verdict)]),
         (None, table_lines(tables.decision(summary))),
         (None, bullets(prose.comparisons(run, summary))),
-        (None, bullets(remarks(run, summary))),
+        (None, bullets([*remarks(run, summary), *stops(summary)])),
         ("Against the baseline", bullets(prose.drift(summary.drift, summary.margin))),
         ("Per model", table_lines(tables.per_model(summary))),
         ("Repeats", [*table_lines(repeats), "", *bullets(prose.flaky(summary))] if repeats else []),

@@ -128,6 +128,8 @@ def judged(summary: Summary) -> list[str]:
 def verdict(run: RunRecord, summary: Summary) -> list[str]:
     """What a report opens with."""
     lines = [*gate(summary), *standing(run, summary), *best_prompts(run, summary), *recommendation(summary)]
+    if run.dropped:  # a race was run to name the best, so that comes first
+        lines.sort(key=lambda line: line == run.stopped_early)
     if len(summary.models) == 1 and not summary.is_skill_run and (only := summary.models[0]).mean is not None:
         lines.append(f"{only.model} scores {model_score(only, always_with_cases=True)}.")
     lines += [*best_temperatures(summary), *judged(summary), *weak_spots(summary), *reuse(run)]

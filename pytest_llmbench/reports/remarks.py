@@ -50,8 +50,13 @@ def remarks(run: RunRecord, summary: Summary) -> list[str]:
         Linked(f"JUDGE ERROR on {plural(count, 'trial')}: {reason}", "judge_error")
         for reason, count in unjudged.most_common(5)
     ]
-    stops = Counter(result.detail for result in summary.results if result.flag == "stopped")
-    return lines + [Linked(f"ERROR on {plural(n, 'trial')}: {reason}", "error") for reason, n in stops.items()]
+    return lines
+
+
+def stops(summary: Summary) -> list[str]:
+    """The errors of a whole model or endpoint. pytest itself prints the others."""
+    counts = Counter(result.detail for result in summary.results if result.flag == "stopped")
+    return [f"ERROR on {plural(count, 'trial')}: {reason}" for reason, count in counts.items()]
 
 
 def _opinions(summary: Summary) -> list[str]:
@@ -78,9 +83,9 @@ def _opinions(summary: Summary) -> list[str]:
 
 
 def causes(summary: Summary) -> list[str]:
-    """Of the errors, by model. Those of a whole model or endpoint are among the `remarks` too."""
+    """Of all the errors, by model."""
     return [
         Linked(f"{model}: {plural(count, 'trial')} ended in an error: {cause}", "error", model)
         for model, own in by_model(result for result in summary.results if result.status == "error").items()
-        for cause, count in Counter(clip(each.detail.partition("\n")[0], 300) for each in own).most_common(_MOST_CAUSES)
+        for cause, count in Counter(clip(each.detail.partition("\n")[0], 800) for each in own).most_common(_MOST_CAUSES)
     ]

@@ -13,7 +13,7 @@ from wcwidth import wcswidth
 from pytest_llmbench.display import printable
 from pytest_llmbench.reports import prose, skills, tables
 from pytest_llmbench.reports.breakdowns import breakdowns
-from pytest_llmbench.reports.remarks import remarks
+from pytest_llmbench.reports.remarks import remarks, stops
 from pytest_llmbench.reports.report import Report
 from pytest_llmbench.reports.tables import Table
 
@@ -48,7 +48,7 @@ def render(report: Report, width: int, every_case: bool = False) -> Iterator[str
     yield from paragraphs(width, [*prose.best_prompts(report.run, summary), *prose.recommendation(summary)])
     yield from paragraphs(width, prose.weak_spots(summary))
     yield from paragraphs(width, prose.drift(summary.drift, summary.margin))
-    yield from paragraphs(width, remarks(report.run, summary), wrap=False)
+    yield from paragraphs(width, [*remarks(report.run, summary), *stops(summary)], wrap=False)
     yield from paragraphs(width, prose.reuse(report.run))
     yield from paragraphs(width, prose.gate(summary))
 

@@ -85,6 +85,9 @@ def test_writing_trying_editing_and_deleting_cases(dashboard, page, project):
     save.click()
     expect(page.get_by_role("alert")).to_contain_text("has changed in its file")
     expect(box("title")).to_have_value("Mine")
+    with page.expect_event("dialog", lambda question: question.dismiss() or True):
+        page.evaluate("setTimeout(() => location.reload())")
+    expect(box("title")).to_have_value("Mine")
     page.reload()
     box("title").fill("Mine")
     save.click()

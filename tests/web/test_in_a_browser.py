@@ -110,7 +110,8 @@ def test_the_one_file_report_works_offline(page, project, endpoint):
     for name, cases in [
         ("Failures", ["typed", "q120"]),
         ("Disagreements", ["q120"]),
-        ("Got worse", ["typed", "q120"]),
+        ("Got worse", ["q120"]),
+        ("Got better", ["typed"]),
         ("Needs review", ["typed"]),
     ]:
         page.get_by_role("checkbox", name=name).check()
@@ -148,7 +149,7 @@ def test_a_run_that_reached_its_budget_resumes_with_a_higher_one(dashboard, page
     project.cases(4)
     run = project.run("--llm-budget=0.25", models="a").report["run"]["id"]
     page.goto(f"{dashboard.url.rstrip('/')}/runs/{run}")
-    page.get_by_label("Budget").fill("0.35")
+    page.get_by_label("Budget, USD").fill("0.35")
     page.get_by_role("button", name="Resume").click()
     wait_until(lambda: dashboard.get(f"/test-runs/{run}")["spent"] > 0.25)
     assert len(endpoint.requests) == 3

@@ -136,7 +136,7 @@ def test_a_run_is_corrected_repeated_compared_and_deleted(dashboard, page, proje
     page.goto(f"{dashboard.url}/compare?old={first['id']}&new={worse}")
     assert len(set(page.locator("[name=old] option").all_text_contents())) == 3
     page.get_by_role("link", name="260 cases").click()
-    expect(page.locator("#shown")).to_have_text("100 of 260 cases")
+    expect(page.locator("#shown")).to_have_text("100 of 260 matching cases")
     page.get_by_label("Search the cases").fill("name-259 something")
     page.get_by_role("button", name="name-259 on a").click()
     expect(page.locator(".pair .trial > details[open] > pre")).to_have_text(["ok", "something else"])
@@ -197,3 +197,14 @@ def test_a_real_model_is_started_cancelled_resumed_marked_and_exported(dashboard
         page.get_by_role("link", name="Export CSV").click()
     rows = list(csv.DictReader(download.value.path().open()))
     assert [row["case"] for row in rows if row["score"] == "1.0"] == ["n3"] and all(row["reply"] for row in rows)
+
+
+def test_a_mark_changes_what_got_worse_and_a_needed_baseline_stays(dashboard, project, endpoint):
+    project.cases(8)
+    old = project.run(models="a").report["run"]["id"]
+    endpoint.behaviour = lambda request: fails(400) if request.prompt == "q7" else "no"
+    new = project.run("--llm-baseline=last", models="a").report["run"]["id"]
+    dashboard.call("POST", f"/test-runs/{new}/marks", {"case": "q0", "model": "a", "passed": True})
+    [drift] = dashboard.get(f"/reports/{new}")["baseline"]["models"]
+    assert len(drift["worse"]) == 6 and drift["comparison"]["diff"] == pytest.approx(-6 / 7)
+    assert dashboard.call("DELETE", f"/test-runs/{old}")[0] == 409

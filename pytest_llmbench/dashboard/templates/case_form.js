@@ -1,5 +1,5 @@
 // The form of a case.
-import { editsOf, element, onSaving } from "./fields.js";
+import { askBeforeLeaving, editsOf, element, onSaving } from "./fields.js";
 import { attempt, call, one } from "./forms.js";
 import { trySamples } from "./sample.js";
 import { takeUploads } from "./uploads.js";
@@ -47,17 +47,26 @@ function caseForm(form) {
   const changes = () => Object.fromEntries(edited().map((field) => [field.name, field.value]));
   const query = () => new URLSearchParams(name ? { case: name } : { library: form.elements.library.value });
   const address = name ? `/api/test-cases/${encodeURIComponent(name)}` : "/api/test-cases";
+  // The page is loaded afresh when that is done, so nothing may be typed meanwhile.
+  const whileLeaving = (send) => {
+    form.inert = true;
+    return send().catch((error) => {
+      form.inert = false;
+      throw error;
+    });
+  };
+  askBeforeLeaving(() => !form.inert && edited().length);
   guideToTypes(form, examples, query);
   takeUploads(form, query);
   trySamples(form, name, changes);
   onSaving(form, async () => {
-    const saved = await call(name ? "PATCH" : "POST", address, { ...changes(), revision });
+    const saved = await whileLeaving(() => call(name ? "PATCH" : "POST", address, { ...changes(), revision }));
     location.assign(`/cases/${encodeURIComponent(saved.id)}?saved`);
   });
   one("#delete-case")?.addEventListener("click", ({ target }) => {
     if (!confirm(target.dataset.question)) return;
     attempt(form, target, async () => {
-      await call("DELETE", `${address}?revision=${revision}`);
+      await whileLeaving(() => call("DELETE", `${address}?revision=${revision}`));
       location.replace("/cases");
     });
   });

@@ -1,9 +1,10 @@
 // The form of the settings.
-import { editsOf, onSaving } from "./fields.js";
+import { askBeforeLeaving, editsOf, onSaving } from "./fields.js";
 import { all, call, one } from "./forms.js";
 
 function settingsForm(form) {
   let edited = editsOf(form);
+  askBeforeLeaving(() => edited().length);
   form.hidden = false;
   onSaving(form, async () => {
     const given = { scoring: {}, temperatures: {}, revision: form.dataset.revision };

@@ -14,6 +14,10 @@ export function editsOf(form) {
   return () => fields.filter((field) => field.value !== before.get(field));
 }
 
+export function askBeforeLeaving(hasEdits) {
+  addEventListener("beforeunload", (event) => hasEdits() && event.preventDefault());
+}
+
 // Marks are by their source, so that a late answer about the sample leaves those of a refused save.
 export function unmark(within, source = "mistake") {
   for (const note of all(`.${source}`, within)) note.remove();

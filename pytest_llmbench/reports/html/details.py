@@ -191,9 +191,6 @@ def _value(value: object) -> str:
 
 
 def searchable(details: dict[str, Any]) -> str:
-    """Its prompts and replies, as report.js joins them."""
-    texts = [
-        *(each.get("text", "") for each in details["prompts"]),
-        *(t["texts"].get("Reply", "") for t in details["trials"]),
-    ]
-    return "\n".join(texts).lower()
+    """Its prompts and replies, or else what went wrong, as report.js joins them."""
+    replies = (trial["texts"].get("Reply") or trial.get("detail", "") for trial in details["trials"])
+    return "\n".join([*(each.get("text", "") for each in details["prompts"]), *replies]).lower()

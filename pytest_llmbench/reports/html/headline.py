@@ -34,8 +34,10 @@ def _certainty(best: ModelFigures, summary: Summary) -> Tile:
     if (choice := summary.decision) is None:
         low, high = best.ci or (0, 1)
         return Tile("How sure", f"{low:.2f} to {high:.2f}", "The 95% interval of its mean on cases like these.")
-    if open_ := [*choice.contenders[1:], *choice.undecided]:
-        return Tile("How sure", "Not settled", f"It is not measurably better than {some(open_, 3)}.")
+    if choice.contenders[1:] or choice.undecided:
+        level = f"It is not measurably better than {some(choice.contenders[1:], 3)}. " * bool(choice.contenders[1:])
+        unplaced = f"Missing results leave {some(choice.undecided, 3)} open." * bool(choice.undecided)
+        return Tile("How sure", "Not settled", level + unplaced)
     if any(best.model in (pair.a, pair.b) for pair in summary.could_turn):
         return Tile("How sure", "Rests on guesses", Linked("Unclear replies could turn it.", "unclear"))
     return Tile("How sure", "A clear lead", "Every other model is measurably worse.")
@@ -58,8 +60,10 @@ def _losses(best: ModelFigures | None, summary: Summary) -> Tile:
         count = Linked(plural(len(failing), "case"), "failures", model) if failing else "None"
         return Tile("It did not pass" if best else "Did not pass", count, "There is no baseline to compare with.")
     worse, better = ({c.case for own in drift.models for c in getattr(own, way)} for way in ("worse", "better"))
-    is_real = any(own.comparison.verdict == "worse" for own in drift.models)
-    gains = f"{len(better):,} got better." if better else "None got better."
-    gains += (" The drop is beyond noise." if is_real else " No mean fell beyond noise.") * bool(worse)
+    fallen = [own.comparison.a for own in drift.models if own.comparison.verdict == "worse"]
+    noise = f"{some(fallen, 3)} fell beyond noise. " if fallen else "No mean fell beyond noise. " * bool(worse)
+    reused = sum(result.reused for result in summary.results)
+    text = noise + (f"{len(better):,} got better." if better else "None got better.")
+    text += f" {plural(reused, 'result')} reused, and not asked again." * bool(reused)
     count = Linked(plural(len(worse), "case"), "worse") if worse else "None"
-    return Tile("Got worse", count, Linked(gains, "better") if better else gains, is_real)
+    return Tile("Got worse", count, Linked(text, "better") if better else text, bool(fallen))

@@ -33,7 +33,7 @@
     if (server) return new Set(await ask("search", { word }).catch(() => []));
     texts ??= Array.from({ length: Math.ceil(data.rows.length / data.block) }, (_, number) =>
       block(number).map(({ prompts, trials }) =>
-        [...prompts.map((each) => each.text), ...trials.map((each) => each.texts.Reply)].join("\n").toLowerCase(),
+        [...prompts.map((each) => each.text), ...trials.map((each) => each.texts.Reply ?? each.detail)].join("\n").toLowerCase(),
       ),
     ).flat();
     return new Set(data.rows.filter((_, index) => texts[index].includes(word)).map(([name]) => name));
@@ -78,7 +78,7 @@
 
   function showMore(more = PAGE) {
     body.append(...matching.slice(body.rows.length, body.rows.length + more).map(drawRow));
-    byId("shown").textContent = matching.length ? `${count(body.rows.length)} of ${count(matching.length)} cases` : "No case matches.";
+    byId("shown").textContent = matching.length ? `${count(body.rows.length)} of ${count(matching.length)} ${matching.length < data.rows.length ? "matching " : ""}cases` : "No case matches.";
     byId("more").hidden = body.rows.length >= matching.length;
     if (!body.querySelector("[tabindex='0']")) body.querySelector("button")?.setAttribute("tabindex", 0);
   }
@@ -88,7 +88,7 @@
       const model = data.models[column];
       const holder = make("td", {});
       holder.dataset.label = model;
-      if (!cell) return Object.assign(holder, { textContent: "–" });
+      if (!cell) return Object.assign(holder, { textContent: "no result", className: "note" });
       const [status, text, change, kinds] = cell;
       const noted = kinds.map((number) => data.kinds[number]).filter((kind) => data.noted.includes(kind));
       const notes = [change, ...noted.map((kind) => data.filters[kind].toLowerCase().replace("errors", "error"))].filter(Boolean).join(" · ");
