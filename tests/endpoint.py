@@ -9,7 +9,6 @@ import threading
 import time
 from dataclasses import dataclass
 
-import trustme
 from aiohttp import web
 from protocols import Said
 
@@ -105,6 +104,8 @@ class Endpoint:
 
     def stand_in_for(self, hosts, folder, connecting_s=0):
         """The variables that send a run's HTTPS here, through a proxy that connects to nothing else."""
+        import trustme  # late, since a run of the catalog in a clone loads this file without the test extra
+
         authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         authority.issue_cert(*hosts).configure_cert(context)
         authority.cert_pem.write_to_path(folder / "authority.pem")

@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -199,3 +200,12 @@ def test_links_lead_somewhere():
 def test_every_option_is_in_the_manual():
     manual = "".join(page.read_text() for page in PAGES + GUIDES)
     assert [name for name, _, _ in OPTIONS if f"--llm-{name}" not in manual] == []
+
+
+@pytest.mark.slow
+def test_the_readmes_run_needs_none_of_the_test_extra():
+    lacking = ["trustme", "playwright", "fastapi", "uvicorn", "hatchling", "PIL"]
+    arguments = ["-m", "llm_starter", "--llm-models=a", "--llm-list", "-p", "no:cacheprovider"]
+    script = f"import sys, pytest; sys.modules.update(dict.fromkeys({lacking})); sys.exit(pytest.main({arguments}))"
+    ran = subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True)
+    assert ran.returncode == 0 and "50 cases" in ran.stdout, ran.stdout + ran.stderr
