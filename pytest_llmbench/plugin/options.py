@@ -27,7 +27,7 @@ OPTIONS = [
     ("concurrency", "N|auto", "requests in flight, in total over all workers and endpoints"),
     ("timeout", "TIME", "the limit for one whole request, such as 120s"),
     ("max-tokens", "N", "the cap on a reply's tokens, for cases that set none"),
-    ("budget", "USD", "never spend more than this"),
+    ("budget", "USD", "send no request that, at the known prices, could take the cost of the run past this"),
     ("repeat", "N", "run each case N times"),
     ("temperatures", "A,B", "run each case at each of these temperatures"),
     ("sweep", None, "run each case three times at each of the model's configured temperatures"),

@@ -1,4 +1,4 @@
-"""The dispatcher process. It alone holds the keys and the SDK, and it ends when its standard input closes."""
+"""The dispatcher process. It sends the requests of a run, with the keys that it is given, until its input closes."""
 
 import asyncio
 import contextlib
