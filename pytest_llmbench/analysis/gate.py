@@ -45,13 +45,20 @@ def completeness(results: Sequence[Result], unrun: int) -> list[Finding]:
     )
 
 
+def on_guesses(unclear: Iterable[Result]) -> str:
+    cases = some(list(dict.fromkeys(result.case for result in unclear)))
+    return f"passes only on guesses at unclear replies ({cases}): name a judge, mark them, or ask for an answer line"
+
+
 def must_pass(results: Iterable[Result]) -> list[Finding]:
     """These fail a run with or without a gate. An error is reported as one."""
     vital = [result for result in results if result.must_pass and not result.is_ruled_out]
     failed = list(dict.fromkeys(result.case for result in vital if result.status in ("partial", "failed")))
+    guessed = [result for result in vital if result.unclear and result.status == "passed"]
     skipped = {result.case: result.detail for result in vital if result.status == "skipped"}
     return _failures(
         failed and f"must_pass failed: {some(failed)}",
+        guessed and f"must_pass {on_guesses(guessed)}",
         skipped and f"must_pass was skipped: {some(list(skipped))} ({next(iter(skipped.values()))})",
     )
 

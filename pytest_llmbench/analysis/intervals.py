@@ -19,7 +19,7 @@ class Estimate:
 
 
 def estimate(scores: Collection[float], alpha: float = ALPHA) -> Estimate | None:
-    """The exact binomial interval, for as many pass-or-fail cases as would be equally precise.
+    """The exact binomial interval, on an effective number of cases.
 
     With scores of 0 and 1 that is the number of cases. Fractional scores vary less, and so count for more.
     """

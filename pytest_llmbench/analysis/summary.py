@@ -129,13 +129,7 @@ def summarise(results: Sequence[Result], question: Question, extent: Extent | No
     if not any(model.unclear for model in summary.models):
         return summary
     ends = [if_unclear_scored(results, score) for score in (0, 1)]
-    if verdict := summary.gate:
-        other = _as_scored(ends[not verdict.passed], question, extent).gate
-        verdict = replace(verdict, could_turn=other is not None and other.passed != verdict.passed)
-        unread = [r.read_back["error"] for r in results if r.unclear and r.read_back and not r.read_back["keys"]]
-        if verdict.passed and verdict.could_turn and unread:  # those are missing results
-            why = f"it rests on guesses, and {plural(len(unread), 'read-back')} failed (ask again with --llm-resume)"
-            verdict = gate.Gate(False, [f"{why}: {unread[0]}"])
+    verdict = summary.gate and _allowing_for_guesses(summary.gate, results, ends, question, extent)
     low, high = ({name: case_spans(own) for name, own in by_model(end).items()} for end in ends)
     rules = question.pair_rules(len({name for pair in summary.comparisons for name in (pair.a, pair.b)}))
     could_turn = [
@@ -149,6 +143,29 @@ def summarise(results: Sequence[Result], question: Question, extent: Extent | No
         )
     ]
     return replace(summary, gate=verdict, could_turn=could_turn)
+
+
+def _allowing_for_guesses(
+    verdict: gate.Gate,
+    results: Sequence[Result],
+    ends: Sequence[Sequence[Result]],
+    question: Question,
+    extent: Extent,
+) -> gate.Gate:
+    """`ends` are the results with every unclear reply failed, and with every one passed."""
+    other = _as_scored(ends[not verdict.passed], question, extent).gate
+    if other is None or other.passed == verdict.passed:
+        return verdict
+    unread = [r.read_back["error"] for r in results if r.unclear and r.read_back and not r.read_back["keys"]]
+    if verdict.passed and unread:  # those are missing results
+        why = f"it rests on guesses, and {plural(len(unread), 'read-back')} failed (ask again with --llm-resume)"
+        return gate.Gate(False, [f"{why}: {unread[0]}"])
+    if verdict.passed and question.baseline:
+        # A baseline was read by the same rules, so wrong guesses fall on both sides. A floor has no other side.
+        other = _as_scored(ends[0], replace(question, baseline=None, min_score=question.min_score or 0), extent).gate
+    if verdict.passed and other and not other.passed:
+        return gate.Gate(False, [f"it {gate.on_guesses(r for r in results if r.unclear and r.score)}"])
+    return replace(verdict, could_turn=True)
 
 
 def _as_scored(results: Sequence[Result], question: Question, extent: Extent) -> Summary:

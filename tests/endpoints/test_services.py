@@ -179,7 +179,7 @@ def test_the_same_id_and_a_dated_alias_are_fine_and_a_change_is_flagged(project,
 
 @pytest.mark.parametrize(
     ("words", "counted", "status"),
-    [(8000, 2050, "error"), (4600, 4096, "error"), (1900, 2050, "passed"), (8000, 10, "passed")],
+    [(8000, 2050, "error"), (4600, 4096, "error"), (4000, 3000, "error"), (1900, 2050, "passed"), (8000, 10, "passed")],
 )
 def test_a_prompt_cut_to_the_window_is_an_error(project, endpoint, words, counted, status):
     endpoint.behaviour = lambda request: says("ok", prompt=counted)

@@ -55,9 +55,9 @@ def _by_guess(request: Request, read: int) -> str | None:
     if read < _SMALLEST_WINDOW - 1 or request.size < 2 * read:
         return None
     is_at_a_window = any(math.log2(read - kept).is_integer() for kept in _KEPT_TOKENS)
-    if not is_at_a_window and (read < 1000 or request.size < 8 * read):
+    if not is_at_a_window and (read < 1000 or request.size < 5 * read):
         return None
-    if (fewest := _fewest_tokens(request.prompt)) < read * (1.05 if is_at_a_window else 2):
+    if (fewest := _fewest_tokens(request.prompt)) < read * (1.05 if is_at_a_window else 1.25):
         return None
     return f"the server read only {read:,} of at least {fewest:,} tokens: its context window is too small. {_REMEDY}"
 
