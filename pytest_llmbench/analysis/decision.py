@@ -19,7 +19,7 @@ class Decision:
     """`contenders` are the best model and those that are not measurably worse. For the `undecided` that rests on
     missing results. With a `minimum`, the cheapest is chosen among the models `above_minimum`, and otherwise among
     the contenders. `withheld` names the claims that are None because of missing results, or of a queue.
-    The `barred` models break a ceiling of the gate, or a floor on a check.
+    The `barred` models break a ceiling of the gate, a floor on a check, or a `must_pass` case.
     """
 
     best: str | None

@@ -190,7 +190,7 @@ def _as_scored(results: Sequence[Result], question: Question, extent: Extent) ->
     ]
     decision, unasked = None, bypassed(results, question.baseline)
     if len(rivals) > 1 and not unasked and any(figures.mean is not None for figures in models.values()):
-        barred = [name for name in rivals if not all(holds for holds, _ in limits[name])]
+        barred = [name for name, own in rivals.items() if not gate.decided(limits[name] + gate.must_pass(own)).passed]
         left = {name: own for name, own in rivals.items() if name not in extent.dropped} or rivals
         among = [pair for pair in comparisons if pair.a in left and pair.b in left]
         decision = decide(_candidates(left, models, spans, unrun), among, question.min_score, barred)

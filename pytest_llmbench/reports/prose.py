@@ -127,7 +127,10 @@ def judged(summary: Summary) -> list[str]:
 
 def verdict(run: RunRecord, summary: Summary) -> list[str]:
     """What a report opens with."""
-    lines = [*gate(summary), *standing(run, summary), *best_prompts(run, summary), *recommendation(summary)]
+    gated, chosen = gate(summary), [*standing(run, summary), *best_prompts(run, summary), *recommendation(summary)]
+    # Floors that every model meets say less than which model is best.
+    is_gate_news = summary.drift or not (summary.decision and summary.gate and summary.gate.passed)
+    lines = gated + chosen if is_gate_news else chosen + gated
     if run.dropped:  # a race was run to name the best, so that comes first
         lines.sort(key=lambda line: line == run.stopped_early)
     if len(summary.models) == 1 and not summary.is_skill_run and (only := summary.models[0]).mean is not None:
@@ -162,7 +165,9 @@ def recommendation(summary: Summary) -> list[str]:
     if choice.undecided:
         lines.append(f"Cannot be placed without the missing results: {some(choice.undecided)}.")
     if choice.barred:
-        lines.append(f"Outside the gate's limits, and so not named the cheapest or the fastest: {some(choice.barred)}.")
+        lines.append(
+            f"Outside the gate's limits or must_pass, and so not named the cheapest or the fastest: {some(choice.barred)}."
+        )
     lines += _economy(choice, summary)
     if pairs := [f"{pair.a} against {pair.b}" for pair in summary.could_turn]:
         lines.append(f"Unclear replies could turn the verdict on {some(pairs)}.")
@@ -234,7 +239,7 @@ def _comparison(pair: Comparison, other: str, margin: float) -> str:
     sight = "is too small to see any difference"
     if pair.detectable is not None:
         sight = f"could see a difference of about {pair.detectable:.2f}"
-    more = f"; it would need about {plural(pair.more_cases, 'more case')}" if pair.more_cases else ""
+    more = f"; a verdict would need about {plural(pair.more_cases, 'more case')}" if pair.more_cases else ""
     if pair.more_cases and (pair.more_cases_at_most or 0) > 1.5 * pair.more_cases:
         more += f". That is if the difference stays as it is; at worst it takes {pair.more_cases_at_most:,}"
     return f"{pair.a} against {other}: inconclusive, {figures}. This run {sight}{more}."

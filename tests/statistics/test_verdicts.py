@@ -26,6 +26,23 @@ def test_repeats_are_separate_requests_and_show_flaky_cases(project, endpoint):
     assert "pass@3" in ran.out and "Flaky on m: q1" in ran.out and ran.report["models"][0]["all_of_k"] == 0.5
 
 
+def test_a_model_that_fails_must_pass_is_not_recommended(project, endpoint):
+    endpoint.behaviour = wrong_on((0,), "a")
+    cases = [{"id": f"q{n}", "prompt": f"q{n}", "must_pass": n == 0, "check": [{"equals": "ok"}]} for n in range(3)]
+    project.write("cases.llm.yaml", json.dumps({"cases": cases}))
+    decision = project.run("--llm-concurrency=1", models="a,b").report["decision"]
+    assert decision["barred"] == ["a"] and decision["fastest"] != "a"
+
+
+def test_a_report_opens_with_the_best_model_unless_the_gate_failed(project, endpoint):
+    endpoint.behaviour = wrong_on(range(8), "b")
+    project.cases(10)
+    for least, first, later in ((0, "Best score: a", "Gate passed"), (0.5, "Gate FAILED", "Best score: a")):
+        project.run(f"--llm-min-score={least}", "--llm-markdown=out.md", models="a,b")
+        text = (project.folder / "out.md").read_text()
+        assert text.index(first) < text.index(later)
+
+
 def test_a_comparison_in_words_and_in_json(project, endpoint):
     endpoint.behaviour = lambda request: wrong_on({"a": (), "b": range(12), "c": (0,)}[request.model])(request)
     project.cases(30)
