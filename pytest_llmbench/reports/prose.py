@@ -166,7 +166,7 @@ def recommendation(summary: Summary) -> list[str]:
         lines.append(f"Cannot be placed without the missing results: {some(choice.undecided)}.")
     if choice.barred:
         lines.append(
-            f"Outside the gate's limits or must_pass, and so not named the cheapest or the fastest: {some(choice.barred)}."
+            f"Broke a limit or must_pass, and so not named the cheapest or the fastest: {some(choice.barred)}."
         )
     lines += _economy(choice, summary)
     if pairs := [f"{pair.a} against {pair.b}" for pair in summary.could_turn]:
