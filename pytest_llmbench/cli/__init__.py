@@ -1,6 +1,7 @@
 """The `llmbench` command. It works on stored runs, and never runs cases itself."""
 
 import argparse
+import gc
 import io
 import os
 import sys
@@ -84,6 +85,7 @@ def _parser() -> argparse.ArgumentParser:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
+    gc.set_threshold(100_000)  # a stored run is many objects and no garbage
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
