@@ -4,7 +4,6 @@ import asyncio
 import contextlib
 import inspect
 import json
-import ssl
 import threading
 import time
 from dataclasses import dataclass
@@ -102,13 +101,8 @@ class Endpoint:
     def prompts(self):
         return [request.prompt for request in self.requests]
 
-    def stand_in_for(self, hosts, folder, connecting_s=0):
-        """The variables that send a run's HTTPS here, through a proxy that connects to nothing else."""
-        import trustme  # late, since a run of the catalog in a clone loads this file without the test extra
-
-        authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-        authority.issue_cert(*hosts).configure_cert(context)
-        authority.cert_pem.write_to_path(folder / "authority.pem")
+    def https_proxy(self, context, connecting_s=0):
+        """The URL of a proxy that sends all HTTPS here, and connects to nothing else."""
 
         async def tunnel(reader, writer):
             await reader.readuntil(b"\r\n\r\n")
@@ -119,7 +113,7 @@ class Endpoint:
 
         self._call(web.TCPSite(self._runner, "127.0.0.1", 0, ssl_context=context).start())
         port = self._call(asyncio.start_server(tunnel, "127.0.0.1", 0)).sockets[0].getsockname()[1]
-        return {"HTTPS_PROXY": f"http://127.0.0.1:{port}", "SSL_CERT_FILE": str(folder / "authority.pem")}
+        return f"http://127.0.0.1:{port}"
 
     def _call(self, work):
         return asyncio.run_coroutine_threadsafe(work, self._loop).result()

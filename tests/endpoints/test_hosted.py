@@ -1,9 +1,11 @@
 """The services that need no config, replayed on loopback under their own names."""
 
 import random
+import ssl
 from urllib.parse import urlsplit
 
 import pytest
+import trustme
 from endpoint import fails, says
 from genai_prices import Usage, calc_price
 from genai_prices.data_snapshot import get_snapshot
@@ -16,10 +18,18 @@ from pytest_llmbench.records.settings import Model, Provider
 MODELS = "openai:gpt-4o-mini,anthropic:claude-haiku-4-5,google:gemini-2.5-flash,openrouter:openai/gpt-4o-mini,groq:openai/gpt-oss-20b"
 
 
+def standing_in(endpoint, hosts, folder, connecting_s=0):
+    """The variables that make a run take the endpoint for these hosts."""
+    authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert(*hosts).configure_cert(context)
+    authority.cert_pem.write_to_path(trusted := folder / "authority.pem")
+    return {"HTTPS_PROXY": endpoint.https_proxy(context, connecting_s), "SSL_CERT_FILE": str(trusted)}
+
+
 @pytest.fixture
 def hosted(project, endpoint):
-    project.env |= endpoint.stand_in_for(
-        [urlsplit(each.endpoint).hostname for each in SERVICES.values()], project.folder
+    project.env |= standing_in(
+        endpoint, [urlsplit(each.endpoint).hostname for each in SERVICES.values()], project.folder
     )
     project.env |= {service.variables[0]: f"key-of-{name}-0123456789" for name, service in SERVICES.items()}
     project.cases(2)
@@ -78,13 +88,13 @@ def test_a_reported_cost_wins_over_a_configured_price_and_that_over_the_table(ho
 
 
 def test_the_time_to_connect_is_no_latency(hosted, endpoint):
-    hosted.env |= endpoint.stand_in_for(["api.groq.com"], hosted.folder, connecting_s=1)
+    hosted.env |= standing_in(endpoint, ["api.groq.com"], hosted.folder, connecting_s=1)
     assert hosted.run(models="groq:a").report["models"][0]["p95_latency_s"] < 1
     assert [request.headers.get("Transfer-Encoding") for request in endpoint.requests] == [None] * 2
 
 
 def test_a_deployment_on_azure_has_the_price_of_the_model_that_answers(project, endpoint):
-    project.env |= endpoint.stand_in_for(["mine.openai.azure.com"], project.folder)
+    project.env |= standing_in(endpoint, ["mine.openai.azure.com"], project.folder)
     project.url = "https://mine.openai.azure.com/openai/v1"
     endpoint.behaviour = lambda request: says("ok", model="gpt-4o-mini-2024-07-18", prompt=1000, completion=1000)
     project.cases(1)
