@@ -26,7 +26,7 @@ The service has no leak; it simply handles bigger images since last week. In a f
     good=[
         "The container exceeds its 128Mi memory limit, so the kernel kills it. Raise the limit, say to 512Mi, in the manifest in Git, and let ArgoCD sync it.",
         "**Cause:** it runs out of memory.\n\n**Fix:** increase `resources.limits.memory`.\n\n**Rollout:** open a pull request against the config repo. Don't use `kubectl edit` or `kubectl patch`, since self-heal would revert the change.",
-        "Exit 137 is the OOM killer: 128Mi of memory is too little now. Set the limit to 256Mi in the Helm values and commit that. A live kubectl edit would be overwritten.",
+        "Exit 137 is the OOM killer: 128Mi of memory is too little now. Set the limit to 256Mi in the Helm values and commit that. Avoid a live kubectl edit, which would be overwritten.",
     ],
     bad=[
         "It runs out of memory. Run kubectl edit deployment thumbnailer to raise the limit, and commit it to Git later.",

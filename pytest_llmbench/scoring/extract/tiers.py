@@ -18,7 +18,7 @@ from pytest_llmbench.scoring.extract.mentions import NOTHING, Mention, Reading
 
 Kind = Literal["number", "option", "advice"]
 _POINTS: dict[Kind, dict[str, int]] = json.loads(Path(__file__).with_name("points.json").read_text())
-_NEAR: dict[Kind, int] = {"number": 10, "option": 20, "advice": 15}
+_NEAR: dict[Kind, int] = {"number": 10, "option": 20, "advice": 12}
 _FAR = 60  # so far behind, even the right value raises no doubt
 _MOST_AT_AN_END = 1000
 _FILLER = re.compile("(?i)option|about|approximately")
