@@ -47,7 +47,6 @@ def test_from_a_new_case_to_its_exported_failure(dashboard, page, project, endpo
     for model in "ab":
         page.get_by_role("checkbox", name=model, exact=True).check()
     page.get_by_role("button", name="Create the run").click()
-    page.wait_for_url("**/runs/*")  # and for its scripts
     page.get_by_role("button", name="Start").click()
     expect(page.get_by_role("progressbar")).to_be_visible()
     progress_was_seen.set()

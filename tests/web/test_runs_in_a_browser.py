@@ -174,6 +174,15 @@ def test_the_review_queue_is_worked_from_the_keyboard(dashboard, page, project, 
     assert dashboard.call("POST", f"/test-runs/{run}/marks", {"case": "ball", "model": "x", "passed": True})[0] == 404
 
 
+def test_no_button_is_shown_before_it_works(dashboard, page, project):
+    project.cases(1)
+    run = dashboard.call("POST", "/test-runs", {"models": ["a"]})[1]["id"]
+    page.route("**/runs.js", lambda route: (page.wait_for_timeout(1000), route.continue_()))
+    page.goto(f"{dashboard.url}/runs/{run}", wait_until="commit")
+    page.get_by_role("button", name="Start").click()
+    expect(page.locator("[data-state=complete]")).to_be_visible(timeout=20_000)
+
+
 def test_a_real_model_is_started_cancelled_resumed_marked_and_exported(dashboard, page, project, snapshot):
     lines = (
         f"- {{id: n{n}, prompt: 'Count from {n} to {n + 40}.', max_tokens: 60, check: [equals: none]}}"
