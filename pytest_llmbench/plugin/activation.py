@@ -15,6 +15,7 @@ from pytest_llmbench.config.keys import Keys
 from pytest_llmbench.engine.engine import Engine, Link
 from pytest_llmbench.engine.plan import Plan
 from pytest_llmbench.errors import UserError
+from pytest_llmbench.plugin import garbage
 from pytest_llmbench.plugin.collection import Collection
 from pytest_llmbench.plugin.execution import Execution
 from pytest_llmbench.plugin.internals import has_workers, print_to_standard_error
@@ -36,6 +37,7 @@ def activate(config: pytest.Config, dispatcher: Popen[bytes] | None) -> None:
         with as_usage_error():
             setup, link = _lead(config, dispatcher)
     config.pluginmanager.register(Collection(setup), "llmbench-collection")
+    config.pluginmanager.register(garbage, "llmbench-garbage")
     if setup.activity is Activity.SELFCHECK:
         config.pluginmanager.register(SelfCheck(link if judges_examples(config) else None), EXECUTION)
     elif setup.activity is Activity.SCORE and link:

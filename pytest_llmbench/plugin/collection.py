@@ -1,6 +1,5 @@
 """Expanding cases into trials, and refusing a collection that could give no answer."""
 
-import gc
 import inspect
 import traceback
 from collections.abc import Generator
@@ -96,7 +95,8 @@ class Collection:
                     self._attach_function(item)
         first: dict[tuple[str, str], Case] = {}
         for item, trial in trials(items):
-            item.extra_keyword_matches |= trial.case.keywords
+            if item.config.option.keyword:
+                item.extra_keyword_matches |= trial.case.keywords
             if (other := first.setdefault((trial.case.id, trial.param.label), trial.case)) is not trial.case:
                 problems.add(repeated_id(trial.case, other))
         problems.raise_any()
@@ -112,15 +112,7 @@ class Collection:
 
     @pytest.hookimpl(wrapper=True)
     def pytest_collection(self, session: pytest.Session) -> Generator[None, object, object]:
-        # What collection makes lives to the end, so the garbage collector would only walk it again and again.
-        was_enabled = gc.isenabled()
-        gc.disable()
-        try:
-            outcome = yield
-        finally:
-            gc.freeze()
-            if was_enabled:
-                gc.enable()
+        outcome = yield
         if self._setup.activity is not Activity.IDLE and not has_workers(session.config):
             with as_usage_error():
                 self._check_selection(session)

@@ -160,7 +160,11 @@ class Execution:
     def pytest_runtest_makereport(
         self, item: pytest.Item, call: pytest.CallInfo[None]
     ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
-        report = yield
+        return self.with_its_result(item, call, (yield))
+
+    def with_its_result(
+        self, item: pytest.Item, call: pytest.CallInfo[None], report: pytest.TestReport
+    ) -> pytest.TestReport:
         if TRIAL not in item.stash or call.when == "teardown" or (call.when == "setup" and not call.excinfo):
             return report
         raised = call.excinfo.value if call.excinfo else None

@@ -27,6 +27,11 @@ def is_pytests_own(function: Any, fixture_name: str = "") -> bool:
     return function.__module__.startswith("_pytest") and not fixture_name.startswith("_xunit")
 
 
+def is_foreign(function: Any, fixture_name: str = "") -> bool:
+    """Neither pytest's nor ours."""
+    return not (is_pytests_own(function, fixture_name) or function.__module__.startswith("pytest_llmbench"))
+
+
 def is_marked_to_skip(item: pytest.Item) -> bool:
     if not any(mark.name in ("skip", "skipif", "xfail") for mark in item.iter_markers()):
         return False

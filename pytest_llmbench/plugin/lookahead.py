@@ -14,7 +14,7 @@ from pytest_llmbench.engine.rehearsal import Rehearsal, Script
 from pytest_llmbench.errors import Unavailable, UserError
 from pytest_llmbench.plugin.foresight import foreseen_trials
 from pytest_llmbench.plugin.functions import pickled_body
-from pytest_llmbench.plugin.internals import arguments_of, fixtures_of, is_marked_to_skip, is_pytests_own
+from pytest_llmbench.plugin.internals import arguments_of, fixtures_of, is_foreign, is_marked_to_skip
 from pytest_llmbench.plugin.setup import TRIAL
 from pytest_llmbench.records.prompt import Prompt
 from pytest_llmbench.records.settings import Settings
@@ -89,14 +89,9 @@ class LookAhead:
             self._link.rehearse(Rehearsal((witness, prompt), scripts, list(sys.path)))
 
 
-def _is_foreign(function: Any, fixture_name: str = "") -> bool:
-    return not (is_pytests_own(function, fixture_name) or function.__module__.startswith("pytest_llmbench"))
-
-
 def _foreign_fixtures(item: pytest.Item) -> dict[str, pytest.FixtureDef[Any]]:
-    """Those that are not pytest's or ours."""
     fixtures = fixtures_of(item) if isinstance(item, pytest.Function) else {}
-    return {name: found for name, found in fixtures.items() if _is_foreign(found.func, name)}
+    return {name: found for name, found in fixtures.items() if is_foreign(found.func, name)}
 
 
 def _asked_for(item: pytest.Item) -> set[str]:
@@ -120,4 +115,4 @@ def _group(item: pytest.Item, fixtures: Mapping[str, pytest.FixtureDef[Any]], ha
 def _has_setup_hook(item: pytest.Item) -> bool:
     installed = {plugin for plugin, _ in item.config.pluginmanager.list_plugin_distinfo()}
     hooks = item.ihook.pytest_runtest_setup.get_hookimpls()
-    return any(_is_foreign(hook.function) and hook.plugin not in installed for hook in hooks)
+    return any(is_foreign(hook.function) and hook.plugin not in installed for hook in hooks)

@@ -149,7 +149,7 @@ class DispatcherClient:
     def save(self, request: Request, completion: Completion) -> None:
         """Store a reply that did not come through the dispatcher."""
         with self.fatal_on_error():
-            self._store.save_reply(self._run_id, request, completion)
+            self._store.save_replies(self._run_id, [(request, completion)])
             self._stored.add(request.key)
         if completion.cost is not None:
             self.spent = (self.spent or 0) + completion.cost

@@ -1,11 +1,12 @@
 """What the client and the dispatcher process say to each other, as pickles on a pair of pipes.
 
 The client sends one `Start`, perhaps a `Prepare`, and then `Batch`es; closing the pipe halts the dispatcher.
-The dispatcher sends lists of events.
+The dispatcher sends lists of events. Those that come with every reply are tuples, which unpickle sooner.
 """
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from pytest_llmbench.config.keys import Keys
 from pytest_llmbench.records.completion import NoReply
@@ -56,8 +57,7 @@ class Batch:
     urgent: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class Settled:
+class Settled(NamedTuple):
     """The reply is in the store, unless there is a `miss`. An episode's outcome is `stored_as` a key of its own."""
 
     key: str
@@ -72,8 +72,7 @@ class Busy:
     at_once: int
 
 
-@dataclass(frozen=True, slots=True)
-class Spent:
+class Spent(NamedTuple):
     amount: float
 
 

@@ -72,6 +72,8 @@ class Dispatcher:
         self._ranks, self._most_at_once = itertools.count(), 0
         self._inbox: queue.SimpleQueue[Batch | Prepare] = queue.SimpleQueue()
         self._outbox: list[Event] = []
+        self._arrived: list[tuple[Pending, Completion]] = []
+        self._is_waking = False
         self._notes: set[str] = set()
         self._tasks: set[asyncio.Future[None]] = set()
         self._halted = threading.Event()
@@ -87,8 +89,11 @@ class Dispatcher:
                 if not model.provider.has_no_server:
                     self.queue_of(model)
         gc.freeze()
+        gc.set_threshold(20_000)  # the requests in flight are thousands of objects, and no garbage yet
         gc.enable()
         await self._ended.wait()
+        if self._is_waking:
+            self._go_on()
         for task in self._tasks:
             task.cancel()
         if self._episodes:
@@ -212,8 +217,16 @@ class Dispatcher:
         return sum(endpoint.pacer.in_flight for endpoint in self._endpoints.values())
 
     def wake(self) -> None:
+        """At the loop's next turn, so that replies that come together are stored in one transaction."""
+        if not self._is_waking:
+            self._is_waking = True
+            self._loop.call_soon(self._go_on)
+
+    def _go_on(self) -> None:
         """Start all that can start. The least busy endpoint goes first, so that a shared limit is shared fairly."""
+        self._is_waking = False
         with self._fatal_on_error():
+            self._store_arrivals()
             while not self._halted.is_set() and self._has_room():
                 if not any(
                     endpoint.start_one()
@@ -246,12 +259,19 @@ class Dispatcher:
         return completion if redacted == data else from_data(Completion, redacted)
 
     def deliver(self, pending: Pending, completion: Completion) -> None:
-        self._store.save_reply(self._start.run_id, pending.request, completion := self._without_keys(completion))
-        self._spend(completion.cost)
+        self._arrived.append((pending, self._without_keys(completion)))
         if (completion.latency_s or 0) > SLOW_S and (at_once := self._in_flight() + 1) > self._most_at_once:
             self._most_at_once = at_once
             self._send(Busy(at_once))
-        self._settle(pending, completion)
+
+    def _store_arrivals(self) -> None:
+        """Before anything more is sent, so that a crash loses no more than the requests in flight."""
+        arrived, self._arrived = self._arrived, []
+        if arrived:
+            self._store.save_replies(self._start.run_id, [(pending.request, reply) for pending, reply in arrived])
+        for pending, completion in arrived:
+            self._spend(completion.cost)
+            self._settle(pending, completion)
 
     def miss(self, pending: Pending, failure: Failure, reason: Reason) -> None:
         # Redact before clipping, or the cut could leave part of a key that no longer matches.

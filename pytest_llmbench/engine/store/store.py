@@ -219,18 +219,21 @@ class Store:
                 (from_data(Result, upgraded(json.loads(row))) for (row,) in rows), key=lambda result: result.position
             )
 
-    def save_reply(self, run_id: str, request: Request, completion: Completion) -> None:
-        self._insert("IGNORE", run_id, request, completion)
+    def save_replies(self, run_id: str, replies: Iterable[tuple[Request, Completion]]) -> None:
+        self._insert("IGNORE", run_id, replies)
 
     def save_outcome(self, run_id: str, request: Request, completion: Completion) -> None:
         """It becomes the latest of its episode, even if it was stored before."""
-        self._insert("REPLACE", run_id, request, completion)
+        self._insert("REPLACE", run_id, [(request, completion)])
 
-    def _insert(self, on_conflict: str, run_id: str, request: Request, completion: Completion) -> None:
-        answered_by = json.dumps([request.model, completion.served_model])
-        row = (run_id, request.key, answered_by, encode(completion), request.text)
-        with self._access():
-            self._database.execute(f"INSERT OR {on_conflict} INTO replies VALUES (?, ?, ?, ?, ?, NULL)", row)
+    def _insert(self, on_conflict: str, run_id: str, replies: Iterable[tuple[Request, Completion]]) -> None:
+        rows = [
+            (run_id, request.key, json.dumps([request.model, reply.served_model]), encode(reply), request.text)
+            for request, reply in replies
+        ]
+        with self._access(), self._database:
+            self._database.execute("BEGIN IMMEDIATE")
+            self._database.executemany(f"INSERT OR {on_conflict} INTO replies VALUES (?, ?, ?, ?, ?, NULL)", rows)
 
     def reuse(self, run_id: str, requests: Iterable[Request]) -> set[str]:
         """Copies the latest reply that any run has to each of these, and returns the keys that had one."""

@@ -41,6 +41,17 @@ class _Client(openai.AsyncOpenAI):
         return {}
 
 
+class _OnceConnected(httpx2.AsyncByteStream):
+    """A request's body. The time to connect is not the model's."""
+
+    def __init__(self, content: bytes, clock: Clock) -> None:
+        self._content, self._clock = content, clock
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        self._clock.restart()
+        yield self._content
+
+
 class Connection:
     """The headers of the `usual` protocol go with what is looked up."""
 
@@ -63,18 +74,30 @@ class Connection:
         given = (self._http.headers, client.default_headers, client.auth_headers)
         self._usual_headers = {k.lower(): v for each in given for k, v in each.items() if isinstance(v, str)}
         self._url = functools.lru_cache(maxsize=16)(httpx2.URL)
+        self._headers = functools.lru_cache(maxsize=16)(self._headers_for)
 
-    def _request(self, method: str, url: str, wire: Wire, content: Any, more: Mapping[str, str]) -> httpx2.Request:
+    def _request(
+        self, method: str, url: str, wire: Wire, content: bytes, more: Mapping[str, str], clock: Clock | None
+    ) -> httpx2.Request:
         """The SDK's own way of building one takes longer than all the rest of a quick request."""
+        headers = self._headers(wire, tuple(more.items()), self._reuses_connections)
+        build = functools.partial(httpx2.Request, method, self._url(url), headers=headers, extensions=_TIMEOUTS)
+        if content and clock and not self._is_instant:
+            request = build(stream=_OnceConnected(content, clock))
+            request.headers["content-length"] = str(len(content))
+        else:
+            (request := build(stream=httpx2.ByteStream(content))).read()
+        return request
+
+    def _headers_for(self, wire: Wire, more: tuple[tuple[str, str], ...], stays_open: bool) -> httpx2.Headers:
         headers, own = dict(self._usual_headers), wire.headers(self._key)
         # A gateway may look for the key in either header, but Anthropic takes a bearer for a login's token.
         if not self._key or (own and self._service == "anthropic"):
             del headers["authorization"]
         if self._service == "anthropic" and (workspace := os.environ.get("ANTHROPIC_WORKSPACE_ID", "").strip()):
             headers[WORKSPACE] = quote(workspace)
-        headers |= {name.lower(): value for name, value in {**own, **more}.items()}
-        headers |= {} if self._reuses_connections else {"connection": "close"}
-        return httpx2.Request(method, self._url(url), headers=headers, content=content, extensions=_TIMEOUTS)
+        headers |= {name.lower(): value for name, value in (*own.items(), *more)}
+        return httpx2.Headers(headers if stays_open else headers | {"connection": "close"})
 
     async def knock(self) -> None:
         if self._proxy:
@@ -96,10 +119,10 @@ class Connection:
 
     async def look_up(self, url: str, body: Mapping[str, Any] | None = None, patience: float = _LOOKUP_S) -> Any:
         """An optional piece of JSON, which may be an error's. None if the server will not give it in time."""
-        method, content = ("GET", None) if body is None else ("POST", _encode(body).encode())
+        method, content = ("GET", b"") if body is None else ("POST", _encode(body).encode())
         with contextlib.suppress(ValueError, *_TRANSPORT_ERRORS):
             async with asyncio.timeout(patience):
-                response = await self._http.send(self._request(method, url, self._usual, content, {}))
+                response = await self._http.send(self._request(method, url, self._usual, content, {}, None))
             return response.json() if response.is_success or response.status_code == 400 else None
         return None
 
@@ -109,17 +132,10 @@ class Connection:
         """Feeds the response to the reader, and returns its headers."""
         response = None
         given = passed.body if passed and not passed.api else body
-        encoded = given if isinstance(given, bytes) else _encode(given).encode()
-
-        async def once_connected() -> AsyncIterator[bytes]:
-            clock.restart()  # the time to connect is not the model's
-            yield encoded
-
-        method, headers = passed.method if passed else "POST", dict(passed.headers if passed else {})
-        headers |= {} if method == "GET" else {"Content-Length": str(len(encoded))}
-        content = None if method == "GET" else encoded if self._is_instant else once_connected()
+        method, headers = (passed.method, passed.headers) if passed else ("POST", {})
+        content = b"" if method == "GET" else given if isinstance(given, bytes) else _encode(given).encode()
         try:
-            response = await self._http.send(self._request(method, url, wire, content, headers), stream=True)
+            response = await self._http.send(self._request(method, url, wire, content, headers, clock), stream=True)
             if not response.is_success:
                 raise await _rejection(response, url, body, is_passed_on=bool(passed))
             async for data in response.aiter_bytes():
