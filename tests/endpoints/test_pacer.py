@@ -85,3 +85,20 @@ def test_stray_refusals_do_not_wear_the_limit_down(simulate, kind, prefill):
         simulate(durations(kind, 2000, seed), prefill=prefill, stray=lambda: rng.random() < 0.05) for seed in range(5)
     ]
     assert statistics.median(seconds for seconds, _ in runs) < 60
+
+
+@pytest.mark.parametrize(("requests", "fixed", "first"), [(40, None, 2), (450, None, 4), (5000, None, 8), (900, 1, 1)])
+def test_the_first_wave_is_too_small_a_part_of_the_run_to_move_a_percentile(requests, fixed, first):
+    pacer = Pacer(fixed, 2, None)
+    for _ in range(requests):
+        pacer.expect_a_request()
+    assert pacer.limit == first
+
+
+def test_more_requests_do_not_undo_what_was_learnt():
+    pacer = Pacer(None, 2, None)
+    (flight := pacer.begin(None)).finish(0)
+    pacer.end(flight)
+    for _ in range(5000):
+        pacer.expect_a_request()
+    assert pacer.limit == 2

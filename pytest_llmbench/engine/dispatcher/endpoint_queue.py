@@ -89,6 +89,7 @@ class EndpointQueue:
 
     def take(self, pending: Pending) -> None:
         self._limits[pending.model.id].requests += 1
+        self.pacer.expect_a_request()
         self._add(pending)
 
     def _add(self, pending: Pending) -> None:

@@ -20,6 +20,7 @@ _TOO_QUICK_TO_QUEUE_S = 0.01
 # Requests sent closer together than this may reach the server in either order.
 _SEND_JITTER_S = 0.02
 _FIRST_HOLD = 6
+_BOLD_START, _REQUESTS_FOR_EACH_AT_THE_START = 8, 100
 
 
 class Pacer:
@@ -44,6 +45,13 @@ class Pacer:
         """Replies to wait for before trying a higher limit."""
         self._setbacks = self._refusals_in_a_row = 0
         self._step = 1
+        self._requests = 0
+
+    def expect_a_request(self) -> None:
+        """A large run starts with more at once. If they queue, they are too few to move its percentiles."""
+        self._requests += 1
+        if self._is_auto and not self._endings and self._settled_at is None:
+            self.limit = max(self.limit, min(self._requests // _REQUESTS_FOR_EACH_AT_THE_START, _BOLD_START))
 
     @property
     def in_flight(self) -> int:
