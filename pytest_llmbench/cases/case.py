@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -60,7 +60,7 @@ class Case:
     must_pass: bool = False
     tags: tuple[str, ...] = ()
     difficulty: str | None = None
-    languages: frozenset[str] = frozenset()
+    languages: Collection[str] = ()
     task_type: str | None = None
     title: str | None = None
     risk: str | None = None

@@ -74,6 +74,7 @@ CASE_KEYS = (
 _INPUT_KEYS = ("system", "messages", "prompt", "image", "input", "context", "turns", "reply")
 _SCORING_KEYS = ("check", "schema", "rubric")
 _TARGET_KEYS = ("app", "world")
+_sorted_json = json.JSONEncoder(sort_keys=True).encode
 
 
 @dataclass(frozen=True, slots=True)
@@ -277,7 +278,7 @@ class _CaseReader:
             values.get("subcategory") or values.get("library", self._place[1]),
             prompt,
             f"{(row or node).file}:{(row or node).line}",
-            functools.partial(_checks_text, nodes.get("check")),
+            _checks_text(nodes.get("check")),
             row_name,
             checks=weighted,
             good=read_examples(values.get("good"), "task_type" in values),
@@ -286,7 +287,9 @@ class _CaseReader:
             must_pass=values.get("must_pass", False),
             tags=values.get("tags", ()),
             difficulty=values.get("difficulty"),
-            languages=frozenset().union(*(each.languages for each in checks if isinstance(each, Evaluator))),
+            languages=tuple(
+                sorted({name for each in checks if isinstance(each, Evaluator) for name in each.languages})
+            ),
             task_type=values.get("task_type"),
             title=values.get("title"),
             risk=values.get("risk"),
@@ -317,8 +320,9 @@ def _check_keys(node: Node, shared: Mapping[str, Node], is_typed: bool) -> None:
         raise node.error("missing key 'prompt' (or 'messages')")
 
 
-def _checks_text(check: Node | None) -> str:
-    return json.dumps(check and check.data(), sort_keys=True)
+def _checks_text(check: Node | None) -> Callable[[], str]:
+    """Made at once, since each row's nodes would take ten times the memory."""
+    return _sorted_json(check and check.data()).__str__
 
 
 def _identity(cells: Row, inputs: Sequence[str], asked: Counter[str] | None) -> tuple[str, Content | None]:

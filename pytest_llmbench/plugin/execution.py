@@ -28,6 +28,7 @@ from pytest_llmbench.sandbox.job import SandboxError
 from pytest_llmbench.scoring.grading import CaseOver
 
 RESULT_ATTRIBUTE = "llmbench_result"
+_PROPERTIES = ("score", "final_score", "status", "model", "case")
 
 
 def prepare(item: pytest.Item, request: pytest.FixtureRequest | None) -> NoReply | None:
@@ -221,17 +222,19 @@ def _take_subtest(current: _Current, report: pytest.TestReport, raised: BaseExce
 def _attach(item: pytest.Item, report: pytest.TestReport, result: Result) -> None:
     # Only plain data crosses xdist.
     setattr(report, RESULT_ATTRIBUTE, encode(result) if hasattr(item.config, "workerinput") else result)
-    properties = {name: getattr(result, name) for name in ("score", "final_score", "status", "model", "case")}
-    item.user_properties[:] = [pair for pair in item.user_properties if pair[0] not in properties] + [
-        (name, printable(value) if isinstance(value, str) else value)
-        for name, value in properties.items()
-        if value is not None
+    item.user_properties[:] = [pair for pair in item.user_properties if pair[0] not in _PROPERTIES] + [
+        _property(name, value) for name in _PROPERTIES if (value := getattr(result, name)) is not None
     ]
     report.user_properties = list(item.user_properties)
     if result.status == "error":
         # pytest and JUnit count only a failure outside the call as an error, and no xfail mark may hide one.
         report.when, report.outcome = "setup", "failed"
         vars(report).pop("wasxfail", None)
+
+
+@functools.lru_cache(maxsize=256, typed=True)
+def _property(name: str, value: object) -> tuple[str, object]:
+    return name, printable(value) if isinstance(value, str) else value
 
 
 def _why_it_ended(report: pytest.TestReport, raised: BaseException | None) -> NoReply:

@@ -28,7 +28,7 @@ from pytest_llmbench.records.completion import Completion, NoReply, Reason, Resp
 from pytest_llmbench.records.request import Request, former_key
 
 # Enough to keep any endpoint busy. All of a large run would only be held twice.
-_MOST_AT_THE_DISPATCHER, _REFILL = 10_000, 1000
+_MOST_AT_THE_DISPATCHER, _REFILL = 5000, 500
 _STOPPED = "llmbench stopped the run"
 _NOT_STORED = "the run holds no reply to this very request: it failed or was never sent, or the prompt has changed"
 
