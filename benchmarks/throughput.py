@@ -88,17 +88,32 @@ def shared_fixture():
     line("20 one-second cases that share a fixture", f"{shared.seconds / alone.seconds:.2f}x the time without it", "1x")
 
 
+def cost_of(project, *arguments):
+    before = sum(os.times()[2:4])
+    run = measure(project, "-q", *arguments)
+    assert run.ran.code == 0, run.ran.out[-3000:]
+    return f"{sum(os.times()[2:4]) - before:.0f} CPU seconds, {run.seconds:.0f} s, {run.megabytes:.0f} MB"
+
+
 def many_rows():
     with Endpoint() as endpoint, scratch_project(endpoint.url) as project:
         project.write("rows.csv", "question,answer\n" + "".join(f"Question {n}?,ok\n" for n in range(100_000)))
         case = "{id: row, data: rows.csv, prompt: '{{ question }}', check: [contains_all: ['{{ answer }}']]}"
         project.write("rows.llm.yaml", f"cases: [{case}]")
-        before = sum(os.times()[2:4])
-        run = measure(project, *project.live_options(), "--llm-concurrency=64", "-q")
-        assert run.ran.code == 0, run.ran.out[-3000:]
-    figure = f"{sum(os.times()[2:4]) - before:.0f} CPU seconds, {run.seconds:.0f} s, {run.megabytes:.0f} MB"
+        figure = cost_of(project, *project.live_options(), "--llm-concurrency=64")
     line("100,000 rows", figure, "100 CPU seconds, 600 MB")
 
 
+def many_empty_tests():
+    """What pytest takes by itself, for as many items."""
+    with scratch_project() as project:
+        project.write(
+            "test_rows.py", "import pytest\n@pytest.mark.parametrize('n', range(100_000))\ndef test_row(n): ..."
+        )
+        line("100,000 empty tests, with JUnit", cost_of(project, "-p", "no:llmbench", "--junitxml=out.xml"))
+
+
 if __name__ == "__main__":
-    run_chosen(one_second_replies, throttling_server, instant_replies, chats, shared_fixture, many_rows)
+    run_chosen(
+        one_second_replies, throttling_server, instant_replies, chats, shared_fixture, many_rows, many_empty_tests
+    )

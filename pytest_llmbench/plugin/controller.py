@@ -96,6 +96,7 @@ class Controller:
             self.ending.explained_by_us.update([report.nodeid] * (result.flag == "stopped"))
         yield
         if result and result.skill and (reporter := self._config.pluginmanager.get_plugin("terminalreporter")):
+            reporter.write(" ")  # under -q, pytest's own mark stands on the same line
             reporter.write_line(printable(f"{run_name(result)}: {hits_text([result])}"))
         if report.failed and self._session and (self._session.shouldfail or self._session.shouldstop):
             self.engine.client.halt("the run is stopping")

@@ -241,7 +241,7 @@ def _comparison(pair: Comparison, other: str, margin: float) -> str:
         sight = f"could see a difference of about {pair.detectable:.2f}"
     more = f"; a verdict would need about {plural(pair.more_cases, 'more case')}" if pair.more_cases else ""
     if pair.more_cases and (pair.more_cases_at_most or 0) > 1.5 * pair.more_cases:
-        more += f". That is if the difference stays as it is; at worst it takes {pair.more_cases_at_most:,}"
+        more += f" if the difference stays as it is, and at most {pair.more_cases_at_most:,}"
     return f"{pair.a} against {other}: inconclusive, {figures}. This run {sight}{more}."
 
 

@@ -66,6 +66,8 @@ def _opinions(summary: Summary) -> list[str]:
         asked = plural(model.read_back, "reply", "replies")
         text = f"{model.model}: {asked} read back{cost}, and {model.unclear:,} unclear."
         lines.append(Linked(text, "unclear" if model.unclear else "read_back", model.model))
+    if any(model.read_back for model in summary.models):
+        lines.append("To read a reply back is to ask a model which answer it gave.")
     if lines:
         lines.append("An unclear reply is scored by a guess. Ask for a last line 'Answer: ...', or name a judge.")
     if costs := [model.criteria_cost for model in summary.models if model.criteria_cost]:

@@ -42,6 +42,8 @@ def per_test(summary: Summary, most_cases: int | None = None) -> Table:
         shown = [row for row in listed if any(r.status != "passed" for own in row[2].values() for r in own)][
             :most_cases
         ]
+    if listed and not shown:
+        return Table("Score per test", ["test", *names], [], f"All {len(listed):,} cases passed.")
     rows: list[list[str]] = []
     heading = None
     for place, case, cells in shown:

@@ -71,6 +71,9 @@ def paragraphs(width: int, sentences: Iterable[str], wrap: bool = True) -> Itera
 
 
 def table_lines(table: Table, width: int) -> Iterator[str]:
+    if not table.rows:
+        yield from textwrap.wrap(table.note, width)
+        return
     headers, *rows = ([_one_line(cell) for cell in row] for row in [table.headers, *table.rows])
     indent = _GAP if any(len(row) == 1 for row in rows) else ""
     rows = [row if len(row) == 1 else [indent + row[0], *row[1:]] for row in rows]

@@ -58,6 +58,12 @@ def test_a_reply_stays_text_everywhere(project, endpoint, workers):
     assert re.search(r"<td>q0</td>\s*<td>m</td>\s*<td>failed</td>\s*<td>[^<]*end</td>", page)
 
 
+def test_many_cases_that_all_pass_take_one_line(project):
+    project.cases(501)
+    ran = project.run("--llm-concurrency=16")
+    assert "All 501 cases passed." in ran.out and "Score per test" not in ran.out and "Per model" in ran.out
+
+
 def test_markdown_has_the_verdict_first_and_fits_a_github_comment(project, endpoint):
     endpoint.behaviour = lambda request: "é" * 200
     project.cases([f"{'a-long-name-' * 8}{n}" for n in range(250)])
