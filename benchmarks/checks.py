@@ -10,7 +10,7 @@ from pytest_llmbench import Choice, ContainsAll, Equals, JSONField, NotRecommend
 from pytest_llmbench.cases.catalog import catalog_cases
 
 WORKING = "".join(
-    f"{n}. **Item {n}:** the invoice lists {n + 2} units at ${n * 3}.50 each (net of tax), which we add to the sum.\n"
+    f"{n}. **Next item:** the invoice lists {n + 2} units at ${n * 3}.50 each (net of tax), which we add to the sum.\n"
     for n in range(1, 21)
 )
 
@@ -38,7 +38,10 @@ def text_checks():
         ("json_field, in a fence", JSONField("sum", 7), f"Here it is:\n```json\n{document}\n```"),
         ("json_field, after prose", JSONField("sum", 7), WORKING + '{"sum": 7}'),
     ]:
-        line(f"{what}, on {len(reply) / 1000:.1f} kB", f"{median_ms(check, reply, 500):.3f} ms", "0.3 ms")
+        took = median_ms(
+            check, lambda n, reply=reply: f"Well{'!' * n}\n{reply}", 100
+        )  # no two alike, so none is cached
+        line(f"{what}, on {len(reply) / 1000:.1f} kB", f"{took:.3f} ms", "0.3 ms")
 
 
 def typed_checks():
