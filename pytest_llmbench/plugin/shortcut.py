@@ -72,7 +72,7 @@ class Shortcut:
         if not setup.excinfo:
             report(pytest.CallInfo.from_call(score, "call", _ENDS_THE_SESSION))
         if way.reports_teardown:
-            teardown = pytest.CallInfo.from_call(item.teardown, "teardown")
+            teardown = pytest.CallInfo.from_call(item.teardown, "teardown", _ENDS_THE_SESSION)
             teardown.duration += 0 if is_reported else setup.duration  # JUnit's time has the wait for the reply
             report(teardown)
 
