@@ -20,7 +20,6 @@ from pytest_llmbench.engine.plan import TrialCase
 from pytest_llmbench.errors import Unavailable, UserError
 from pytest_llmbench.records.completion import Completion, NoReply, Reason, Response
 from pytest_llmbench.records.prompt import Prompt, transcript
-from pytest_llmbench.records.record import filled_in
 from pytest_llmbench.records.request import Request, stored_key
 from pytest_llmbench.records.result import SUMMED, Judgement, Mark, Result, total
 from pytest_llmbench.records.settings import Settings
@@ -160,7 +159,7 @@ class TrialRunner:
         if not (completions := [completion for _, completion in self._answered]):
             return result
         sums: dict[str, Any] = dict(zip(SUMMED, map(total, zip(*map(_summed, completions), strict=True)), strict=True))
-        return filled_in(
+        return replace(
             result,
             **sums,
             queue_s=total(each.queue_s for each in completions if each.queue_s),

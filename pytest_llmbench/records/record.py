@@ -11,10 +11,3 @@ Kind = TypeVar("Kind")
 def record(*, kw_only: bool = False) -> Callable[[type[Kind]], type[Kind]]:
     """It is frozen for the type checker alone, since a frozen dataclass takes four times as long to make."""
     return dataclass(slots=True, unsafe_hash=True, kw_only=kw_only)
-
-
-def filled_in(fresh: Kind, **values: object) -> Kind:
-    """For a record that nothing else holds yet. `replace` would copy its dozens of fields, one by one."""
-    for name, value in values.items():
-        setattr(fresh, name, value)
-    return fresh
