@@ -135,8 +135,6 @@ def test_the_commands(page, project, endpoint, tmp_path_factory):
         for key in (VariantKey(), *(VariantKey(7, variant, "hard") for variant in range(3))):
             model.learn_the_catalog(key)
     for command in commands(page):
-        # The whole catalog has been run by then, so for the whole less a part only the selection is new.
-        command = re.sub(r'(--llm-catalog .*)(-k "not )', r"\1--llm-list \2", command)
         ran = typed(project, command.replace("NAME", "tidy-python"))
         assert ran.code == 0, f"{command}\n{ran.out[-3000:]}"
 

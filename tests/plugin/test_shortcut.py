@@ -32,7 +32,7 @@ def test_the_reports_are_those_of_the_usual_way(project, endpoint, options):
 
 def test_junit_times_have_the_wait_for_the_reply(project, endpoint):
     project.cases(3)
-    endpoint.behaviour = after(0.2)
+    endpoint.behaviour = lambda request: after(1 if request.prompt == "q1" else 0)(request)
     project.run("--llm-concurrency=1", "--maxfail=1")
     times = {case.get("name"): case.get("time") for case in ElementTree.parse(project.folder / "out.xml").iter()}
     assert float(times["q1[m]"]) > 0.1
