@@ -38,9 +38,8 @@ def text_checks():
         ("json_field, in a fence", JSONField("sum", 7), f"Here it is:\n```json\n{document}\n```"),
         ("json_field, after prose", JSONField("sum", 7), WORKING + '{"sum": 7}'),
     ]:
-        took = median_ms(
-            check, lambda n, reply=reply: f"Well{'!' * n}\n{reply}", 100
-        )  # no two alike, so none is cached
+        # No two are alike, so none is cached.
+        took = median_ms(check, lambda n, reply=reply: f"Well{'!' * n}\n{reply}", 100)
         line(f"{what}, on {len(reply) / 1000:.1f} kB", f"{took:.3f} ms", "0.3 ms")
 
 

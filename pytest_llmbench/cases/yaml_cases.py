@@ -321,7 +321,7 @@ def _check_keys(node: Node, shared: Mapping[str, Node], is_typed: bool) -> None:
 
 
 def _checks_text(check: Node | None) -> Callable[[], str]:
-    """Made at once, since each row's nodes would take ten times the memory."""
+    """Made at once, since each row's nodes would take several times the memory."""
     return _sorted_json(check and check.data()).__str__
 
 

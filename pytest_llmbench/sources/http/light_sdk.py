@@ -1,4 +1,4 @@
-"""Importing the openai SDK without its thousands of API types, which take four fifths of the time and go unused."""
+"""Importing the openai SDK without its API types, which take three quarters of the time and go unused."""
 
 import importlib
 import sys
