@@ -71,7 +71,7 @@ def paragraphs(width: int, sentences: Iterable[str], wrap: bool = True) -> Itera
 
 
 def table_lines(table: Table, width: int) -> Iterator[str]:
-    if not table.rows:
+    if table.note and not table.rows:
         yield from textwrap.wrap(table.note, width)
         return
     headers, *rows = ([_one_line(cell) for cell in row] for row in [table.headers, *table.rows])

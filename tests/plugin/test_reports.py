@@ -64,6 +64,12 @@ def test_many_cases_that_all_pass_take_one_line(project):
     assert "All 501 cases passed." in ran.out and "Score per test" not in ran.out and "Per model" in ran.out
 
 
+def test_a_list_of_no_runs_keeps_its_heading(project):
+    project.cases(1)
+    project.llmbench("runs", "--delete", project.run().report["run"]["id"])
+    assert "run state trials models name" in project.llmbench("runs").text
+
+
 def test_markdown_has_the_verdict_first_and_fits_a_github_comment(project, endpoint):
     endpoint.behaviour = lambda request: "é" * 200
     project.cases([f"{'a-long-name-' * 8}{n}" for n in range(250)])
