@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 from pytest_llmbench.analysis.baseline import Baseline
@@ -117,24 +117,13 @@ class Plan:
 
 def planned_trials(selected: Mapping[str, TrialCase], baseline: Baseline | None, by: Sequence[str]) -> dict[str, Trial]:
     former = _former_inputs(baseline, [each.case for each in selected.values()]) if baseline else {}
-    marks: dict[tuple[str, int | None], dict[str, Any]] = {}
-    trials = {}
+    trials: dict[str, Trial] = {}
+    first_of: dict[tuple[str, int | None], Trial] = {}
     for name, each in selected.items():
         case = each.case
-        if (case.id, case.variant) not in marks:
-            content = case.content.digests() if case.content else None
-            if case.content and content is not None and case.name in former:
-                content[WHOLE_ROW] = case.content.name_by(former[case.name])
-            marks[case.id, case.variant] = {
-                "fingerprint": case.fingerprint(),
-                "content": content,
-                "description": case.description,
-                "tags": tuple(case.tags),
-                "check_names": tuple(filter(None, case.check_names())),
-                "slices": slices_of(case, by) if by else None,
-            }
+        first = first_of.get((case.id, case.variant))  # what it has worked out holds for the other models too
         trials[name] = Trial(
-            case.id,
+            first.case if first else case.id,
             case.category,
             case.subcategory,
             each.model.name,
@@ -147,11 +136,23 @@ def planned_trials(selected: Mapping[str, TrialCase], baseline: Baseline | None,
             case.task_type,
             case.title,
             case.risk,
-            file=each.file,
-            skill=each.scenario.score_for(each.model) if each.scenario else None,
-            **marks[case.id, case.variant],
+            first.fingerprint if first else case.fingerprint(),
+            each.file,
+            first.content if first else _digests(case, former),
+            each.scenario.score_for(each.model) if each.scenario else None,
+            case.description,
+            first.check_names if first else tuple(filter(None, case.check_names())),
+            first.slices if first else slices_of(case, by) if by else None,
+            tuple(case.tags),
         )
+        first_of.setdefault((trials[name].case, case.variant), trials[name])
     return trials
+
+
+def _digests(case: Case, former: Mapping[str, Sequence[str]]) -> dict[str, str] | None:
+    if case.content is None:
+        return None
+    return case.content.digests() | ({WHOLE_ROW: case.content.name_by(former[case.name])} if case.name in former else {})
 
 
 def column_demand(model: Model) -> Demand:

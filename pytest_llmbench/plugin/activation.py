@@ -49,6 +49,7 @@ def _lead(config: pytest.Config, dispatcher: Popen[bytes] | None) -> tuple[Setup
     """A worker has no use for these imports."""
     from pytest_llmbench.plugin.command import read_command
     from pytest_llmbench.plugin.controller import Controller
+    from pytest_llmbench.plugin.junit import pack_junit
     from pytest_llmbench.plugin.listing import Listing
 
     register, engine = config.pluginmanager.register, None
@@ -61,6 +62,7 @@ def _lead(config: pytest.Config, dispatcher: Popen[bytes] | None) -> tuple[Setup
     if setup.activity is Activity.SCORE:
         register(controller := Controller(config, setup, keys, dispatcher), "llmbench-controller")
         register(controller.ending, "llmbench-ending")
+        pack_junit(config)
         engine = controller.engine
     elif judges_examples(config):
         engine = _for_the_judge_alone(config, setup, keys, dispatcher)

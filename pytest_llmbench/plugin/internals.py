@@ -1,12 +1,17 @@
 """All that we know of pytest and xdist beyond their documented interfaces."""
 
+import functools
 import sys
 import traceback
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, MutableMapping, Sequence
+from pathlib import Path
 from types import TracebackType
-from typing import Any, NoReturn
+from typing import Any, NoReturn, Protocol
+from xml.etree.ElementTree import Element
 
 import pytest
+from _pytest.junitxml import xml_key
+from _pytest.mark.structures import NodeKeywords
 from _pytest.skipping import evaluate_skip_marks, evaluate_xfail_marks
 
 # These fail a test for reasons that say nothing about the reply: a timeout, or an async test with no plugin for it.
@@ -40,6 +45,10 @@ def is_marked_to_skip(item: pytest.Item) -> bool:
         return bool(evaluate_skip_marks(item) or (expected_failure and not expected_failure.run))
     except (Exception, pytest.fail.Exception):
         return True  # the item's own setup will report the broken mark
+
+
+def new_keywords(item: pytest.Item) -> MutableMapping[str, Any]:
+    return NodeKeywords(item)
 
 
 def skip_item(reason: str) -> NoReturn:
@@ -88,3 +97,36 @@ def spare_us_the_rewriting(config: pytest.Config) -> None:
     if ours := {name for name in marked if name.startswith("pytest_llmbench") and "catalog" not in name}:
         hook._must_rewrite = marked - ours | {"pytest_llmbench.catalog"}
         hook._marked_for_rewrite_cache.clear()
+
+
+class JUnitEntry(Protocol):
+    def to_xml(self) -> Element: ...
+
+
+class JUnitLog:
+    """What pytest gathers for `--junitxml`. It writes its `entries` in their order, as the session finishes."""
+
+    def __init__(self, config: pytest.Config, log: Any) -> None:
+        self._config, self._log = config, log
+        self.path = Path(log.logfile)
+        self.entries: list[JUnitEntry] = log.node_reporters_ordered
+
+    @classmethod
+    def of(cls, config: pytest.Config) -> "JUnitLog | None":
+        return cls(config, config.stash[xml_key]) if xml_key in config.stash else None
+
+    def open_entries(self) -> set[JUnitEntry]:
+        return set(self._log.node_reporters.values())
+
+    def after_writing(self, amend: Callable[[], None]) -> None:
+        """At once, since the very next hook may read the file."""
+        hooks = self._config.hook.pytest_sessionfinish.get_hookimpls()
+        hook: Any = next(each for each in hooks if each.plugin is self._log)
+        write = hook.function
+
+        @functools.wraps(write)
+        def write_and_amend(*arguments: object) -> None:
+            write(*arguments)
+            amend()
+
+        hook.function = write_and_amend

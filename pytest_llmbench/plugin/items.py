@@ -3,7 +3,7 @@
 import functools
 import inspect
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, MutableMapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,7 +15,7 @@ from pytest_llmbench.cases.selfcheck import Body
 from pytest_llmbench.display import printable
 from pytest_llmbench.engine.plan import TrialCase, TrialParam
 from pytest_llmbench.errors import UserError, describe
-from pytest_llmbench.plugin.internals import skip_item
+from pytest_llmbench.plugin.internals import new_keywords, skip_item
 from pytest_llmbench.plugin.options import EXECUTION, LOGGED_SKIP_REASON, SKIP_REASON, is_used
 from pytest_llmbench.plugin.setup import TRIAL, file_of, setup_of
 
@@ -37,6 +37,15 @@ class CaseItem(pytest.Item):
         super().__init__(**arguments)
         self.stash[TRIAL] = trial
         self.body, self._line = body, line
+        del self.keywords, self.extra_keyword_matches  # a quarter of an item's memory, and seldom used
+
+    @functools.cached_property
+    def keywords(self) -> MutableMapping[str, Any]:  # type: ignore[override]
+        return new_keywords(self)
+
+    @functools.cached_property
+    def extra_keyword_matches(self) -> set[str]:  # type: ignore[override]
+        return set()
 
     def setup(self) -> None:
         execution = self.config.pluginmanager.get_plugin(EXECUTION)

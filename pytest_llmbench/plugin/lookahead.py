@@ -42,7 +42,8 @@ class LookAhead:
                 has_hook[item.parent] = _has_setup_hook(item)
             fixtures = _foreign_fixtures(item)
             if not any(fixtures[name].scope == "function" for name in _asked_for(item) & fixtures.keys()):
-                self._group_of[item] = group = _group(item, fixtures, has_hook[item.parent])
+                if (group := _group(item, fixtures, has_hook[item.parent])) is not None:
+                    self._group_of[item] = group
                 self._waiting.setdefault(group, []).append(item)
 
     def release(self, item: pytest.Item | None, request: pytest.FixtureRequest | None = None) -> None:
