@@ -10,7 +10,6 @@ import random
 import statistics
 import time
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import replace
 
 from common import line, run_chosen
 
@@ -136,7 +135,7 @@ def raced(means, cases, runs, spread=2):
     for _ in range(runs):
         trials = results(rng, [rng.gauss(0, 2) for _ in range(cases)], by_model)
         if not spread:
-            trials = [replace(each, score=float(rng.random() < by_model[each.model])) for each in trials]
+            trials = [each.but(score=float(rng.random() < by_model[each.model])) for each in trials]
         race, sent = Race(trials), 0
         for result in (each for each in trials if each.model not in race.last_places):
             sent += 1

@@ -1,7 +1,7 @@
 """How much of a run rests on guesses, on a second model's word, and on people's marks."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from pytest_llmbench.analysis.intervals import Estimate, estimate
 from pytest_llmbench.records.result import Judgement, Result, total
@@ -42,7 +42,7 @@ def cost_of(opinions: Iterable[Judgement | None]) -> float | None:
 
 def if_unclear_scored(results: Sequence[Result], score: float) -> list[Result]:
     return [
-        replace(rescored(result, score), named_checks=result.named_checks and dict.fromkeys(result.named_checks, score))
+        rescored(result, score).but(named_checks=result.named_checks and dict.fromkeys(result.named_checks, score))
         if result.unclear
         else result
         for result in results

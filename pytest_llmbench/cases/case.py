@@ -32,7 +32,7 @@ Example = tuple[Completion, ...]
 """A reply for each turn. The last one also answers any further turns."""
 
 
-@record()
+@record
 class Case:
     """In a chat case `prompt` holds only what comes before the first turn.
 

@@ -138,7 +138,7 @@ def grade(
     if isinstance(rated := judge(grader.replies[-1], case.rubric), NoReply) or not rated["verdict"]:
         return status.unscored(trial, rated if isinstance(rated, NoReply) else NoReply(str(rated["error"])))
     result = status.judged(result, rated, case.rubric.task_class, grader.threshold, grader.may_pass, standards)
-    return replace(result, detail=str(rated["verdict"].get("reasons", "")))
+    return result.but(detail=str(rated["verdict"].get("reasons", "")))
 
 
 def scripted(example: Example) -> Script:

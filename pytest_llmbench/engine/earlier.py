@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import closing
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -107,7 +106,7 @@ def by_todays_formulas(result: Result) -> Result:
     if result.scoring > 1:
         return result
     if result.status == "skipped" and result.detail in (f"{result.model} takes no {it}" for it in ("tools", "images")):
-        return replace(result, flag="ruled_out")
+        return result.but(flag="ruled_out")
     if result.score is None or not (result.task_type or result.judge):
         return result
     checks, task_class = result.score, None
@@ -121,7 +120,7 @@ def by_todays_formulas(result: Result) -> Result:
 
         task_class = BUILT_IN[result.task_type].task_class if result.task_type in BUILT_IN else "hybrid"
     score = judged_score(checks, verdict, task_class, result.metrics or {}) if verdict else checks
-    return replace(result, score=score, deterministic_score=checks)
+    return result.but(score=score, deterministic_score=checks)
 
 
 def compare_runs(old: str, new: str, store_folder: Path, margin: float) -> tuple[str, str, Summary]:
@@ -158,4 +157,4 @@ def _with_known_replies(result: Result, replies: Mapping[TrialId, Sequence[Compl
                 and (not has_calls or (old.extracted and old.extracted == result.extracted))
             ):
                 scores[pairing.baseline.key(old)] = result.score
-    return replace(result, baseline_scores={**scores, **(result.baseline_scores or {})}) if scores else result
+    return result.but(baseline_scores={**scores, **(result.baseline_scores or {})}) if scores else result

@@ -147,7 +147,7 @@ class Engine:
             return
         # A user's own check may raise with a key in its message.
         if self._keys.secrets and (detail := self._keys.redact(result.detail)) != result.detail:
-            result = replace(result, detail=detail)
+            result = result.but(detail=detail)
         with self.client.fatal_on_error():
             self.results.add(result)
         if self._watcher is None:

@@ -152,7 +152,10 @@ def planned_trials(selected: Mapping[str, TrialCase], baseline: Baseline | None,
 def _digests(case: Case, former: Mapping[str, Sequence[str]]) -> dict[str, str] | None:
     if case.content is None:
         return None
-    return case.content.digests() | ({WHOLE_ROW: case.content.name_by(former[case.name])} if case.name in former else {})
+    digests = case.content.digests()
+    if case.name in former:
+        digests[WHOLE_ROW] = case.content.name_by(former[case.name])
+    return digests
 
 
 def column_demand(model: Model) -> Demand:

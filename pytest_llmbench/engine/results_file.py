@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -74,7 +74,7 @@ def _result(row: dict[str, Any], position: int, has_catalog: bool) -> Result:
     result = from_data(Result, upgraded(given) | {"position": position})
     if result.status not in ("error", "skipped") and not (result.score is not None and 0 <= result.score <= 1):
         raise ValueError(f"{result.case}: its score is {result.score!r}")
-    return replace(result, file=CATALOG) if has_catalog and (ROOT / result.category).is_dir() else result
+    return result.but(file=CATALOG) if has_catalog and (ROOT / result.category).is_dir() else result
 
 
 def _completion(turn: Mapping[str, Any]) -> Completion:

@@ -42,11 +42,11 @@ class SkillRunner(TrialRunner):
             return self.unscored(NoReply(str(failure)))
         score = scenario.score_for(self._own.model, counted.hits, counted.extras, response.work["loaded"])
         why = counted.note or (f"missed {', '.join(map(repr, score['missed']))}" if score["missed"] else "")
-        result = self._with_usage(status.scored(replace(self.trial, skill=score), fmean(counted.hits)))
-        result = replace(result, detail=f"{hits_text([result])}; {why}".removesuffix("; "))
+        result = self._with_usage(status.scored(self.trial.but(skill=score), fmean(counted.hits)))
+        result = result.but(detail=f"{hits_text([result])}; {why}".removesuffix("; "))
         if not self._pairing or scenario.kind != "report":  # the other kinds need more than the reply
             return result
-        return replace(result, baseline_scores=baseline_scores(self._pairing, Today(result), self._score_again))
+        return result.but(baseline_scores=baseline_scores(self._pairing, Today(result), self._score_again))
 
     def _score_again(self, old: Result, turns: Sequence[Completion]) -> float | None:
         return None if old.status == "error" else fmean(tally(self._scenario, turns[-1].content, {}).hits)

@@ -2,7 +2,6 @@
 
 import contextlib
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from operator import attrgetter
 from typing import Any
 
@@ -40,7 +39,7 @@ class TrialRunner:
         self, trial: Trial, own: TrialCase, link: Link, settings: Settings, pairing: Pairing | None, marks: Marks
     ) -> None:
         if own.needs_fixtures:
-            trial = replace(trial, fingerprint=own.case.fingerprint())
+            trial = trial.but(fingerprint=own.case.fingerprint())
         self.trial, self._own, self._link, self._settings, self._pairing = trial, own, link, settings, pairing
         self._marks, case = marks, own.case
         self.grader = Grader(
@@ -120,7 +119,7 @@ class TrialRunner:
         if self._pairing and (again := body()):
             today = Today(result, self.grader.replies, self._mark_of, self._judge_for_the_baseline)
             scorer = case_scorer(case, again, self._settings.standards, self._pairing.baseline.has_only_text, today)
-            result = replace(result, baseline_scores=baseline_scores(self._pairing, today, scorer))
+            result = result.but(baseline_scores=baseline_scores(self._pairing, today, scorer))
         return result
 
     def _judge_for_the_baseline(self, turn: int, reply: Reply, criteria: Criteria) -> Judgement | NoReply | None:
@@ -159,8 +158,7 @@ class TrialRunner:
         if not (completions := [completion for _, completion in self._answered]):
             return result
         sums: dict[str, Any] = dict(zip(SUMMED, map(total, zip(*map(_summed, completions), strict=True)), strict=True))
-        return replace(
-            result,
+        return result.but(
             **sums,
             queue_s=total(each.queue_s for each in completions if each.queue_s),
             host=completions[-1].host,

@@ -22,7 +22,7 @@ _DURATION = re.compile(r"(\d+(?:\.\d+)?) *(ms|s|m|min|h|)")
 _SECONDS = {"ms": 0.001, "s": 1, "": 1, "m": 60, "min": 60, "h": 3600}
 
 
-@record()
+@record
 class Node:
     """`is_cell` marks a spreadsheet's cell, which has no type. `decimal_comma`: its column may use one.
 

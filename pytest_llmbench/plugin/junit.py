@@ -34,7 +34,8 @@ class PackedJUnit:
         if len(entries) - self._looked_at < _BATCH:
             return
         kept: list[JUnitEntry] = []
-        for is_open, run in itertools.groupby(entries[self._looked_at :], self._log.open_entries().__contains__):
+        for is_open, group in itertools.groupby(entries[self._looked_at :], self._log.open_entries().__contains__):
+            run = list(group)
             kept += run if is_open else [_packed([entry.to_xml() for entry in run])]
         entries[self._looked_at :] = kept
         self._looked_at = len(entries)

@@ -39,7 +39,7 @@ class Answer:
     body: str
 
 
-@record()
+@record
 class Completion:
     """What is unknown is None, never 0. `rejected` is why the service would not pass on what the model wrote.
 

@@ -19,7 +19,7 @@ STATE = "provider_state"
 ROLES = ("system", "developer", "user", "assistant", "tool")
 
 
-@record()
+@record
 class Prompt:
     messages: tuple[Message, ...] = ()
     tools: Tools = ()

@@ -1,6 +1,5 @@
 """A record of the kind that a run makes by the hundred thousand."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TypeVar, dataclass_transform
 
@@ -8,6 +7,6 @@ Kind = TypeVar("Kind")
 
 
 @dataclass_transform(frozen_default=True, field_specifiers=(field,))
-def record(*, kw_only: bool = False) -> Callable[[type[Kind]], type[Kind]]:
+def record(kind: type[Kind]) -> type[Kind]:
     """It is frozen for the type checker alone, since a frozen dataclass takes four times as long to make."""
-    return dataclass(slots=True, unsafe_hash=True, kw_only=kw_only)
+    return dataclass(slots=True, unsafe_hash=True)(kind)

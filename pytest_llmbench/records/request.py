@@ -35,7 +35,7 @@ class Passed:
     needs_a_cap: bool = False
 
 
-@record()
+@record
 class Request:
     """`key` covers the endpoint, the model's id, the prompt, the parameters and the repeat, so a reply serves only the
     very same request. `model` names the column that asks. `size` is that of the `text`.

@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import fields
 from operator import attrgetter
 from statistics import fmean
 from typing import Any, Literal, TypedDict, TypeVar
 
 from pytest_llmbench.display import plural
-from pytest_llmbench.records.record import record
 from pytest_llmbench.records.score import Label, Metric, Tier
 from pytest_llmbench.records.trial import Trial
 
@@ -50,8 +48,7 @@ class Mark(TypedDict):
     before: dict[str, Any]
 
 
-@record(kw_only=True)
-class Result(Trial):
+class Result(Trial, frozen=True, kw_only=True):
     """`score` takes in the judge, and `deterministic_score` is the checks' own. Both are None for a skip or an error,
     though an agent's error scores 0. `flag` marks a reply that was `empty`, `refused`, `rejected` or `cut_off`, an
     episode that met its `step_limit`, a request that was `stopped`, or a case that the config has `ruled_out`.
@@ -143,7 +140,7 @@ class Result(Trial):
         return total([self.prompt_tokens, self.completion_tokens])
 
 
-_planned = attrgetter(*(field.name for field in fields(Trial)))
+_planned = attrgetter(*Trial.__struct_fields__)
 
 
 def upgraded(stored: dict[str, Any]) -> dict[str, Any]:

@@ -1,8 +1,8 @@
 """A trial as it is planned: one case, for one model, once."""
 
-from typing import TypedDict
+from typing import Any, Self, TypedDict
 
-from pytest_llmbench.records.record import record
+import msgspec
 
 TrialId = tuple[str, str, int, int, float | None]
 
@@ -21,8 +21,7 @@ class SkillScore(TypedDict):
     skill_loaded: bool | None
 
 
-@record()
-class Trial:
+class Trial(msgspec.Struct, frozen=True, gc=False):
     """`position` is its place in the plan. `fingerprint`, `file` and `content`, a hash of each of a row's inputs,
     serve to pair runs. An agent's trial has a `skill`, with no hits until it has run. `check_names` are those that
     are known before it runs. `slices` has its values for what the means are given by.
@@ -49,6 +48,9 @@ class Trial:
     check_names: tuple[str, ...] = ()
     slices: dict[str, tuple[str, ...]] | None = None
     tags: tuple[str, ...] = ()
+
+    def but(self, **changes: Any) -> Self:
+        return msgspec.structs.replace(self, **changes)
 
     @property
     def id(self) -> TrialId:

@@ -96,7 +96,7 @@ class Grader:
         GRADING.set(None)
         result = self._with_labels(self.early_result) if self.early_result else self._scored(error)
         asked: dict[str, Any] = self._opinions
-        return replace(result, **asked) if asked else result
+        return result.but(**asked) if asked else result
 
     def _scored(self, error: BaseException | None) -> Result:
         why_wrong = self.card.why_wrong(error) if error else None
@@ -135,7 +135,7 @@ class Grader:
         labels = (
             [label for check, _ in self._checks for label in wanted_labels(check)] if result.score is not None else []
         )
-        return replace(result, labels=tuple(labels)) if labels else result
+        return result.but(labels=tuple(labels)) if labels else result
 
     def _obstacle(self, fault: BaseException | None) -> NoReply | None:
         if isinstance(fault, Unavailable) or self.card.unavailable:

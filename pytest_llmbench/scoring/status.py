@@ -1,6 +1,5 @@
 """The one place that gives a trial its status."""
 
-from dataclasses import replace
 from typing import Any
 
 from pytest_llmbench.display import clip, plural
@@ -26,13 +25,13 @@ def scored(trial: Trial, score: float, threshold: float = 1, may_pass: bool = Tr
 
 
 def rescored(result: Result, score: float) -> Result:
-    return replace(result, status=_status(score, 1, True), score=score)
+    return result.but(status=_status(score, 1, True), score=score)
 
 
 def marked(result: Result, mark: Mark | None) -> Result:
     """With a person's verdict in the place of the checks', or of an earlier one. It settles the named checks too."""
     if result.mark:
-        result = replace(result, mark=None, **result.mark["before"])
+        result = result.but(mark=None, **result.mark["before"])
     if mark is None or result.score is None or result.status == "error":
         return result
     passed, named = mark["passed"], result.named_checks
@@ -41,7 +40,7 @@ def marked(result: Result, mark: Mark | None) -> Result:
         changes["named_checks"] = dict.fromkeys(named, float(passed))
     if result.has_rubric:
         changes |= {"final_passed": passed, "final_score": float(passed), "needs_review": False}
-    return replace(result, **changes, mark=mark | {"before": {name: getattr(result, name) for name in changes}})
+    return result.but(**changes, mark=mark | {"before": {name: getattr(result, name) for name in changes}})
 
 
 def unscored(trial: Trial, why: NoReply) -> Result:
@@ -93,8 +92,7 @@ def judged(
         rated = {name: value for name, value in verdict.items() if not isinstance(value, str)}
         metrics |= {f"judge_{name}": Metric(value=value, evaluation_mode="llm") for name, value in rated.items()}
     status = _status(score, threshold, may_pass and min([1, *caps(metrics, verdict)]) >= threshold)
-    return replace(
-        result,
+    return result.but(
         status=status if verdict else result.status,
         score=score,
         metrics=metrics or None,

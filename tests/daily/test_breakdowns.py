@@ -2,7 +2,6 @@
 
 import json
 import random
-from dataclasses import replace
 
 import pytest
 from endpoint import after, fails, says
@@ -157,7 +156,7 @@ def test_noise_in_latency_is_seldom_reported_and_a_doubling_nearly_always(times,
     draw = random.Random(4)
 
     def timed(factor):
-        return [replace(result(0, 1), latency_s=factor * draw.lognormvariate(0, 0.5))]
+        return [result(0, 1).but(latency_s=factor * draw.lognormvariate(0, 0.5))]
 
     assert least <= sum(bool(list(shifts([(timed(1), timed(times)) for _ in range(25)]))) for _ in range(200)) <= most
 

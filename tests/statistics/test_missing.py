@@ -43,15 +43,13 @@ def hidden(rng, results, chosen, ways):
     for each in results:
         way = way_of[each.case] if chosen(each) else None
         if way in ("error", "skipped"):
-            kept.append(replace(each, status=way, score=None, cost=None, latency_s=None, keys=()))
+            kept.append(each.but(status=way, score=None, cost=None, latency_s=None, keys=()))
         elif way == "unjudged":
-            kept.append(replace(each, status="passed", score=1.0, judge=JUDGE_ERROR))
+            kept.append(each.but(status="passed", score=1.0, judge=JUDGE_ERROR))
         elif way == "unrun":
             unrun.append(each.id)
         elif way in ("renamed", "replaced"):
-            kept.append(
-                replace(each, case=f"new-{each.case}", fingerprint=each.fingerprint + "!" * (way == "replaced"))
-            )
+            kept.append(each.but(case=f"new-{each.case}", fingerprint=each.fingerprint + "!" * (way == "replaced")))
         elif way != "dropped":
             kept.append(each)
     rng.shuffle(kept)
@@ -154,7 +152,7 @@ def test_a_minimum_counts_skips_at_their_worst():
 
 def test_a_must_pass_case_cannot_be_skipped_or_removed():
     before = run_of([1] * 50)
-    before[0] = replace(before[0], must_pass=True)
+    before[0] = before[0].but(must_pass=True)
     assert "must_pass was skipped" in gate([result("c0", "skipped", must_pass=True), *before[1:]], before).reasons[0]
     assert "must_pass is in the baseline and not in this run" in gate(before[1:], before).reasons[0]
     assert gate([result("c0", "ruled_out", must_pass=True), *before[1:]], before).passed
@@ -241,7 +239,7 @@ def test_the_cheapest_that_clears_the_minimum_is_named():
 
 def test_no_temperature_is_the_best_by_its_errors():
     cold, hot = run_of([1] * 8 + [0] * 2, temperature=0), run_of([1] * 5 + ["error"] * 5, temperature=1)
-    other = [replace(each, model="n", temperature=heat) for heat in (0, 1) for each in run_of([1] * 9 + [0])]
+    other = [each.but(model="n", temperature=heat) for heat in (0, 1) for each in run_of([1] * 9 + [0])]
     swept = summarise(cold + hot + other, Question()).sweep
     assert [best.temperature for best in swept.best] == [None, 0] and swept.ranking == []
 

@@ -1,6 +1,5 @@
 import json
 import random
-from dataclasses import replace
 
 import pytest
 
@@ -16,7 +15,7 @@ def final(task_class, own, verdict, latency=None, cost=None, may_pass=True, task
     kept = {name: {"value": value, "evaluation_mode": "deterministic"} for name, value in metrics.items()}
     status = "passed" if own >= 0.8 else "partial"
     result = Result("c", "domains", "l", "m", status=status, score=own, latency_s=latency, cost=cost, metrics=kept)
-    result = replace(result, task_type=task_type)
+    result = result.but(task_type=task_type)
     return judged(result, verdict and {"verdict": verdict}, task_class, 0.8, may_pass, Standards())
 
 
