@@ -19,6 +19,7 @@ from pytest_llmbench.plugin import garbage
 from pytest_llmbench.plugin.collection import Collection
 from pytest_llmbench.plugin.execution import Execution
 from pytest_llmbench.plugin.internals import has_workers, print_to_standard_error
+from pytest_llmbench.plugin.junit import pack_junit
 from pytest_llmbench.plugin.options import EXECUTION, REPORTS, judges_examples
 from pytest_llmbench.plugin.relay import WORKER_INPUT, Relay, WorkerLink
 from pytest_llmbench.plugin.selfcheck import SelfCheck
@@ -49,7 +50,6 @@ def _lead(config: pytest.Config, dispatcher: Popen[bytes] | None) -> tuple[Setup
     """A worker has no use for these imports."""
     from pytest_llmbench.plugin.command import read_command
     from pytest_llmbench.plugin.controller import Controller
-    from pytest_llmbench.plugin.junit import pack_junit
     from pytest_llmbench.plugin.listing import Listing
 
     register, engine = config.pluginmanager.register, None

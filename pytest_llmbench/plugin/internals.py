@@ -10,7 +10,7 @@ from typing import Any, NoReturn, Protocol
 from xml.etree.ElementTree import Element
 
 import pytest
-from _pytest.junitxml import xml_key
+from _pytest.junitxml import bin_xml_escape, mangle_test_address, xml_key
 from _pytest.mark.structures import NodeKeywords
 from _pytest.skipping import evaluate_skip_marks, evaluate_xfail_marks
 
@@ -110,6 +110,7 @@ class JUnitLog:
         self._config, self._log = config, log
         self.path = Path(log.logfile)
         self.entries: list[JUnitEntry] = log.node_reporters_ordered
+        self.has_default_form = (log.family, log.logging, log.report_duration) == ("xunit2", "no", "total")
 
     @classmethod
     def of(cls, config: pytest.Config) -> "JUnitLog | None":
@@ -117,6 +118,24 @@ class JUnitLog:
 
     def open_entries(self) -> set[JUnitEntry]:
         return set(self._log.node_reporters.values())
+
+    def names_of(self, nodeid: str) -> tuple[str, str]:
+        """An entry's `classname` and `name`."""
+        *parents, name = mangle_test_address(nodeid)
+        return ".".join([self._log.prefix, *parents] if self._log.prefix else parents), self.legal(name)
+
+    @staticmethod
+    def legal(value: object) -> str:
+        return bin_xml_escape(value)
+
+    def count_a_pass(self) -> None:
+        self._log.add_stats("passed")
+
+    def to_all_others(self, hook: Any) -> Any:
+        """The same hook, less the log's part in it."""
+        plugins = self._config.pluginmanager
+        others = {each.plugin for each in hook.get_hookimpls()} - {self._log}
+        return plugins.subset_hook_caller(hook.name, plugins.get_plugins() - others)
 
     def after_writing(self, amend: Callable[[], None]) -> None:
         """At once, since the very next hook may read the file."""
@@ -129,4 +148,4 @@ class JUnitLog:
             write(*arguments)
             amend()
 
-        hook.function = write_and_amend
+        hook.function = self._log.pytest_sessionfinish = write_and_amend

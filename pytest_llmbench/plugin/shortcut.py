@@ -5,7 +5,7 @@ Capturing output and logs around its three phases would take a third of a quick 
 but one of a setup or a teardown that passed is made only if somebody would read it.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 import pytest
@@ -13,6 +13,7 @@ import pytest
 from pytest_llmbench.plugin.execution import Execution
 from pytest_llmbench.plugin.internals import is_foreign
 from pytest_llmbench.plugin.items import CaseItem
+from pytest_llmbench.plugin.junit import PACKED_JUNIT, PackedJUnit
 from pytest_llmbench.plugin.setup import TRIAL
 
 _OPEN_TO_OTHERS = (
@@ -31,6 +32,8 @@ class _Way(NamedTuple):
     hooks: Any
     reports_setup: bool
     reports_teardown: bool
+    log_a_pass: Callable[[pytest.TestReport, float], None] | None
+    """In one step, given the seconds of its setup."""
 
 
 class Shortcut:
@@ -55,12 +58,10 @@ class Shortcut:
         return True
 
     def _run(self, item: CaseItem, way: _Way) -> None:
-        def report(call: pytest.CallInfo[None]) -> None:
+        def report_of(call: pytest.CallInfo[None]) -> Any:
             if call.excinfo:
-                made = way.hooks.pytest_runtest_makereport(item=item, call=call)
-            else:
-                made = self._execution.with_its_result(item, call, pytest.TestReport.from_item_and_call(item, call))
-            way.hooks.pytest_runtest_logreport(report=made)
+                return way.hooks.pytest_runtest_makereport(item=item, call=call)
+            return self._execution.with_its_result(item, call, pytest.TestReport.from_item_and_call(item, call))
 
         def score() -> None:
             with self._execution.scoring(item):
@@ -68,13 +69,17 @@ class Shortcut:
 
         setup = pytest.CallInfo.from_call(item.setup, "setup", _ENDS_THE_SESSION)
         if is_reported := bool(setup.excinfo or way.reports_setup):
-            report(setup)
+            way.hooks.pytest_runtest_logreport(report=report_of(setup))
         if not setup.excinfo:
-            report(pytest.CallInfo.from_call(score, "call", _ENDS_THE_SESSION))
+            report = report_of(pytest.CallInfo.from_call(score, "call", _ENDS_THE_SESSION))
+            if report.passed and way.log_a_pass:
+                way.log_a_pass(report, setup.duration)
+                return
+            way.hooks.pytest_runtest_logreport(report=report)
         if way.reports_teardown:
             teardown = pytest.CallInfo.from_call(item.teardown, "teardown", _ENDS_THE_SESSION)
             teardown.duration += 0 if is_reported else setup.duration  # JUnit's time has the wait for the reply
-            report(teardown)
+            way.hooks.pytest_runtest_logreport(report=report_of(teardown))
 
 
 def _way_for(item: CaseItem) -> _Way | None:
@@ -88,5 +93,10 @@ def _way_for(item: CaseItem) -> _Way | None:
     is_watched = option.setupshow or getattr(option, "usepdb", False) or any(item.iter_markers())
     if is_watched or any(is_foreign(each.function) for each in [*hooked_to(_OPEN_TO_OTHERS), *protocols]):
         return None
-    is_heard = option.durations is not None or any(is_foreign(each.function) for each in hooked_to(_LISTENING))
-    return _Way(hooks, is_heard, is_heard or bool(getattr(option, "xmlpath", None)))
+    is_shown = item.config.pluginmanager.has_plugin("terminalreporter")
+    is_timed = option.durations is not None or (is_shown and item.config.getini("console_output_style") == "times")
+    if is_timed or any(is_foreign(each.function) for each in hooked_to(_LISTENING)):
+        return _Way(hooks, True, True, None)
+    junit: PackedJUnit | None = item.config.pluginmanager.get_plugin(PACKED_JUNIT)
+    log_a_pass = junit.logger_of_passes(hooks.pytest_runtest_logreport) if junit else None
+    return _Way(hooks, False, bool(getattr(option, "xmlpath", None)), log_a_pass)
