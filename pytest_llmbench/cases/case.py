@@ -13,6 +13,7 @@ from pytest_llmbench.cases.check_names import BodyChecks
 from pytest_llmbench.cases.content import Content
 from pytest_llmbench.errors import UserError
 from pytest_llmbench.inputs.cells import row_data
+from pytest_llmbench.inputs.kept_row import KeptRow
 from pytest_llmbench.inputs.nodes import Node
 from pytest_llmbench.inputs.rows import column_name
 from pytest_llmbench.records.completion import Call, Completion
@@ -67,7 +68,7 @@ class Case:
     rubric: Rubric | None = None
     content: Content | None = None
     episode: EpisodeSpec | None = None
-    row: Node | Mapping[str, Any] | None = None
+    row: KeptRow | Mapping[str, Any] | None = None
     description: str | None = None
     logged: str | None = None
     own_check_names: Callable[[], Sequence[str]] = tuple
@@ -96,8 +97,8 @@ class Case:
 
     def cells(self) -> Mapping[str, Node]:
         """Its row. A parameter that is a mapping is a row too."""
-        if isinstance(self.row, Node | None):
-            return self.row.mapping() if self.row else {}
+        if isinstance(self.row, KeptRow | None):
+            return self.row.cells() if self.row else {}
         inner = {key: item for value in self.row.values() if isinstance(value, Mapping) for key, item in value.items()}
         return {column_name(str(name)): Node.of(value, self.where) for name, value in {**inner, **self.row}.items()}
 
@@ -127,9 +128,8 @@ class Case:
     def episode_spec(self) -> EpisodeSpec:
         """As it is sent."""
         try:
-            row = (
-                pickled_for_a_host(row_data(self.row) if isinstance(self.row, Node) else self.row) if self.row else b""
-            )
+            data = row_data(self.row.cells()) if isinstance(self.row, KeptRow) else self.row
+            row = pickled_for_a_host(data) if self.row else b""
         except Exception as error:  # it matters only if the row is asked for
             row = pickled_for_a_host(str(error))
         return replace(self.episode or EpisodeSpec(), case=self.id, variant=self.variant, row=row)

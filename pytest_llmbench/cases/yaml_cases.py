@@ -34,6 +34,7 @@ from pytest_llmbench.errors import Problems, UserError
 from pytest_llmbench.inputs.cells import as_text, phrases, unpacked
 from pytest_llmbench.inputs.data_file import DataFile
 from pytest_llmbench.inputs.json_rows import inline_table
+from pytest_llmbench.inputs.kept_row import KeptRow
 from pytest_llmbench.inputs.nodes import Node
 from pytest_llmbench.inputs.rows import MissingColumns, Usage
 from pytest_llmbench.inputs.yaml_file import read_yaml
@@ -296,7 +297,7 @@ class _CaseReader:
             rubric=Rubric(rubric) if isinstance(rubric := values.get("rubric"), str) else rubric,
             content=content,
             episode=episode,
-            row=row,
+            row=KeptRow.of(row) if row else None,
             description=values.get("description"),
             logged=values.get("reply"),
         )

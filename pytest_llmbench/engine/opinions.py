@@ -71,7 +71,8 @@ class ReadAhead:
 
     def steps(self, context: Context) -> Steps[None]:
         doubts: list[Doubt | Criteria] = []
-        if isinstance(response := (yield self.request), Completion):
+        response = yield self.request
+        if isinstance(response, Completion) and (context.judges or context.may_send(self.request)):
             card = Scorecard(consult=lambda _, doubt: doubts.append(doubt))
             if (reply := Reply(response, card, [(self.request.prompt, response)])).can_be_graded:
                 for check in self.checks:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -26,9 +27,9 @@ def as_text(cell: Node) -> str:
     return cell.value if isinstance(cell.value, str) else json.dumps(cell.data(), ensure_ascii=False)
 
 
-def row_data(row: Node) -> dict[str, Any]:
+def row_data(cells: Mapping[str, Node]) -> dict[str, Any]:
     """A spreadsheet's cells stay text."""
-    return {name: cell.value if cell.is_cell else cell.data() for name, cell in row.mapping().items() if name}
+    return {name: cell.value if cell.is_cell else cell.data() for name, cell in cells.items() if name}
 
 
 def unpacked(node: Node, only_quoted: bool = False) -> Node:

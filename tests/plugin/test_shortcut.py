@@ -6,6 +6,8 @@ from xml.etree import ElementTree
 import pytest
 from endpoint import after, fails, says
 
+from pytest_llmbench.plugin.items import CaseItem
+
 REPLIES = {"q1": "no", "q2": "", "q3": says("o", finish="length")}
 WATCHER = """
 def pytest_runtest_teardown(item):
@@ -50,3 +52,19 @@ def test_the_counts_are_the_same_without_junit(project, endpoint):
     endpoint.behaviour = lambda request: fails(400) if request.prompt == "q4" else REPLIES.get(request.prompt, "ok")
     ran = project.pytest("--llm-models=m", f"--llm-endpoint={project.url}")
     assert re.search(r"yaml \.FFFE\.\. +\[100%\]", ran.out) and "3 failed, 3 passed, 1 error" in ran.out
+
+
+@pytest.mark.parametrize("phase", ["setup", "runtest", "teardown"])
+def test_ctrl_c_in_any_phase_ends_the_run(project, endpoint, monkeypatch, phase):
+    usual = getattr(CaseItem, phase)
+
+    def interrupted(item):
+        if item.name == "q2[m]":
+            raise KeyboardInterrupt
+        usual(item)
+
+    monkeypatch.setattr(CaseItem, phase, interrupted)
+    project.cases(5)
+    endpoint.behaviour = lambda request: "no"
+    ran = project.run()
+    assert ran.code == pytest.ExitCode.INTERRUPTED and "q1" in ran.results and "q3" not in ran.results

@@ -17,6 +17,7 @@ _ENCLOSED = {
     "aside": re.compile(r"[(（](?:[^()（）\n]|\([^()\n]{0,200}\)){4,300}[)）]|https?://\S+"),
 }
 _CLAUSE_END = re.compile(r"[,;:.!?](?!\d)|[\n，；：。！？、]| - |\bbut\b")
+_ASKING = re.compile(r"(?<![^.,;:!?\n，。])[^.,;:!?\n，。]+[?？]")  # tried at each letter, it would be quadratic
 _WORD = re.compile(r"[^\W\d_]+|[%$€£°]")
 # Each is sought in a text that has § in the mention's place.
 _PATTERNS = {
@@ -106,7 +107,7 @@ def _around(text: str, mention: Mention, asked: set[str]) -> Iterator[str]:
 
 def _asked_words(question: str) -> set[str]:
     """Those of the clause that asks. A word after a number there is the unit of something given."""
-    asking = re.findall(r"[^.,;:!?\n，。]+[?？]", question[-1000:]) or [question[-80:]]
+    asking = _ASKING.findall(question[-1000:]) or [question[-80:]]
     return _stems(re.sub(r"\d ?[^\W\d]+", "", lowered(asking[-1])), 1)
 
 

@@ -33,7 +33,8 @@ _WORDS = {word: n for n, word in enumerate(_SMALL.split())} | {
 }
 _WORD = "|".join(sorted(_WORDS, key=len, reverse=True))
 _SPELLED = re.compile(
-    r"\b(?:(?<!no )(?<!any )(?<!which )(?<!the )(?<!this )(?<!that )|(?=[a-z]+-[a-z])|(?!one|two))"  # nor is "the one"
+    rf"\b(?={'|'.join(sorted({word[:3] for word in _WORDS}))})"  # most words need none of the tests that follow
+    r"(?:(?<!no )(?<!any )(?<!which )(?<!the )(?<!this )(?<!that )|(?=[a-z]+-[a-z])|(?!one|two))"  # nor is "the one"
     rf"(?:{_WORD})(?:[- ](?:and )?(?:{_WORD}|hundred)){{0,4}}\b",
     re.IGNORECASE,
 )
