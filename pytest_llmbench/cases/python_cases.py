@@ -16,6 +16,7 @@ from pytest_llmbench.cases.content import Content
 from pytest_llmbench.cases.decorator import CaseSpec, resolved
 from pytest_llmbench.cases.draw import Draw
 from pytest_llmbench.cases.episodes import with_episode
+from pytest_llmbench.cases.idle_lines import refuse_idle_lines
 from pytest_llmbench.cases.images import image_url
 from pytest_llmbench.cases.schema import read_schema
 from pytest_llmbench.errors import UserError, suggest
@@ -59,6 +60,7 @@ def python_case(
 ) -> Case:
     """`values` are the parameters. Until they hold all of `spec.inputs`, the prompt and examples stay empty."""
     folder, where, (category, subcategory) = _home(function, root)
+    refuse_idle_lines(function, _source_of(function), values)
     is_ready = spec.inputs <= values.keys()
     name = spec.id or function.__name__.removeprefix("test").strip("_").replace("_", "-") or "test"
     variant = variant_key.variant if spec.generate else None
