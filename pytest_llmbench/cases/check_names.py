@@ -2,7 +2,6 @@
 
 import ast
 import functools
-import textwrap
 from collections.abc import Collection
 from typing import NamedTuple
 
@@ -11,14 +10,23 @@ ANY_NAME = ""
 
 
 @functools.lru_cache(maxsize=256)
+def definition_in(source: str) -> ast.stmt | None:
+    """A method's source cannot be unindented, since a string in it may have lines that are not indented."""
+    is_nested = source[:1].isspace()
+    try:
+        statement = ast.parse("if 1:\n" * is_nested + source).body[0]
+    except (SyntaxError, IndexError):
+        return None
+    return ast.increment_lineno(statement.body[0], -1) if is_nested and isinstance(statement, ast.If) else statement
+
+
+@functools.lru_cache(maxsize=256)
 def names_in_source(source: str) -> tuple[str, ...]:
     """Code that is handed the reply may name more."""
-    try:
-        calls = [node for node in ast.walk(ast.parse(textwrap.dedent(source))) if isinstance(node, ast.Call)]
-    except SyntaxError:
+    if (function := definition_in(source)) is None:
         return (ANY_NAME,)
     names = []
-    for call in calls:
+    for call in (node for node in ast.walk(function) if isinstance(node, ast.Call)):
         if isinstance(call.func, ast.Attribute) and call.func.attr == "check":
             given = [*call.args[2:], *(each.value for each in call.keywords if each.arg in ("name", None))]
             names += [str(each.value).strip() if isinstance(each, ast.Constant) else ANY_NAME for each in given]
@@ -37,9 +45,7 @@ class BodyChecks(NamedTuple):
 
 @functools.lru_cache(maxsize=256)
 def checks_in_source(source: str) -> BodyChecks:
-    try:
-        function = ast.parse(textwrap.dedent(source)).body[0]
-    except (SyntaxError, IndexError):
+    if (function := definition_in(source)) is None:
         return BodyChecks(is_empty=False)
     nodes = [node for statement in getattr(function, "body", ()) for node in ast.walk(statement)]
     calls = sorted(

@@ -133,9 +133,8 @@ class JUnitLog:
 
     def to_all_others(self, hook: Any) -> Any:
         """The same hook, less the log's part in it."""
-        plugins = self._config.pluginmanager
-        others = {each.plugin for each in hook.get_hookimpls()} - {self._log}
-        return plugins.subset_hook_caller(hook.name, plugins.get_plugins() - others)
+        others = [each for each in hook.get_hookimpls() if each.plugin is not self._log]
+        return lambda **arguments: self._config.pluginmanager._hookexec(hook.name, others, arguments, False)
 
     def after_writing(self, amend: Callable[[], None]) -> None:
         """At once, since the very next hook may read the file."""

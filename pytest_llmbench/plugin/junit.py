@@ -49,7 +49,7 @@ class PackedJUnit:
 
     def _add_passed(self, report: pytest.TestReport, seconds: float) -> None:
         parents, name = (each.translate(_ENTITIES) for each in self._log.names_of(report.nodeid))
-        properties = "".join([_property(name, str(value)) for name, value in report.user_properties])
+        properties = "".join([_property(str(name), str(value)) for name, value in report.user_properties])
         start = f'<testcase classname="{parents}" name="{name}" time="{seconds:.3f}">'
         self._log.entries.append(_Written(_encoded(f"{start}<properties>{properties}</properties></testcase>")))
         self._log.count_a_pass()

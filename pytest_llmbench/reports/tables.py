@@ -37,11 +37,12 @@ def per_test(summary: Summary, most_cases: int | None = None) -> Table:
         cases = groups.setdefault((result.category, result.subcategory), {})
         cases.setdefault(result.case, {}).setdefault(result.model, []).append(result)
     listed = [(place, case, cells) for place in sorted(groups) for case, cells in groups[place].items()]
-    shown = listed
+    shown, extent = listed, ""
     if most_cases is not None and len(listed) > most_cases:
-        shown = [row for row in listed if any(r.status != "passed" for own in row[2].values() for r in own)][
-            :most_cases
-        ]
+        unpassed = [row for row in listed if any(r.status != "passed" for own in row[2].values() for r in own)]
+        shown = unpassed[:most_cases]
+        which = "the" if len(shown) == len(unpassed) else f"the first {len(shown):,} of the"
+        extent = f"Of {len(listed):,} cases, shows {which} {len(unpassed):,} that did not pass."
     if listed and not shown:
         return Table("Score per test", ["test", *names], [], f"All {len(listed):,} cases passed.")
     rows: list[list[str]] = []
@@ -57,7 +58,7 @@ def per_test(summary: Summary, most_cases: int | None = None) -> Table:
         "~ marks an unclear reply." if any(model.unclear for model in summary.models) else "",
         "* is a person's mark." if any(model.marked for model in summary.models) else "",
         "! marks a reply that was cut off." if any(model.cut_off for model in summary.models) else "",
-        f"Shows {len(shown):,} of {len(listed):,} cases, only ones that did not pass." if shown is not listed else "",
+        extent,
     ]
     return Table("Score per test", ["test", *names], rows, " ".join(filter(None, notes)))
 

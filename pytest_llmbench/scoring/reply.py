@@ -170,6 +170,8 @@ class Reply(str):
 
     def _check(self, evaluator: Check | Score | float, weight: float, name: str | None) -> Score:
         try:
+            if isinstance(evaluator, type | str):
+                raise TypeError("give an evaluator with its arguments, as in reply.check(Equals('yes'))")
             score = apply(evaluator, self) if callable(evaluator) else _as_score(evaluator, "the check")
             score = with_name(score, None if name is None else checked_name(name))
             self._card.entries.append((score, checked_weight(weight)))

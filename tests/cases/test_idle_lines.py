@@ -3,7 +3,7 @@
 import pytest
 
 CASE = """
-import pytest, pytest_llmbench
+import contextlib, re, pytest, pytest_llmbench
 from pytest_llmbench import ContainsAll, Judged, Numeric, case
 
 THREE = Numeric(3)
@@ -32,6 +32,13 @@ def test_it(reply, given):
         "reply == '3'",
         "'3' in reply, 'no three'",
         "for n in (1, 2): Numeric(n)",
+        "THREE",
+        "'3' in reply or 'three' in reply",
+        "not '5' in reply",
+        "reply == '3' if given else None",
+        "reply.startswith('3')",
+        "re.search('3', reply)",
+        "all(each in reply for each in '34')",
     ],
 )
 def test_it_is_refused_by_its_line(project, endpoint, line):
@@ -50,8 +57,34 @@ def test_it_is_refused_by_its_line(project, endpoint, line):
         "print(Numeric(3)(reply), reply == '3')",
         "with pytest.raises(ValueError): Numeric('many')",
         "try: reply < 3\n    except TypeError: pass",
+        "expected = contextlib.suppress(TypeError)\n    with expected: reply < 3",
+        "reply == '3' or own_check(reply)",
+        "reply.index('ok')",
+        "check = own_check; check(reply); check = local",
+        "def THREE(text): assert text\n    THREE(reply)",
     ],
 )
 def test_a_line_with_an_effect_is_not(project, line):
     project.write("test_a.py", CASE.replace("LINE", line))
     assert project.run().code == 0
+
+
+def test_a_method_is_read_though_its_prompt_is_not_indented(project):
+    method = '    @case(prompt="""Read:\nthis\n""")\n    def test_it(self, reply):\n        Numeric(3)\n'
+    project.write("test_a.py", f"from pytest_llmbench import Numeric, case\nclass TestA:\n{method}")
+    assert "test_a.py:7: nothing takes" in project.run().text
+
+
+@pytest.mark.parametrize(
+    ("line", "advice"),
+    [
+        ("assert reply == local", "write reply.check(ContainsAll(...))"),
+        ("assert reply != THREE", "write reply.check(Numeric(...))"),
+        ("reply.check(Numeric)", "give an evaluator with its arguments"),
+        ("reply.check('3')", "give an evaluator with its arguments"),
+    ],
+)
+def test_a_misused_evaluator_is_an_error_and_no_score(project, line, advice):
+    project.write("test_a.py", CASE.replace("LINE", line))
+    (result,) = project.run().results.values()
+    assert result["status"] == "error" and advice in result["detail"]

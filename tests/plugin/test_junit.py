@@ -80,3 +80,21 @@ def test_it_can_go_to_a_pipe(project):
 def test_it_needs_no_terminal(project):
     project.cases(5)
     assert [outcome for outcome, _ in project.run("-p", "no:terminal").junit.values()] == ["passed"] * 5
+
+
+def test_another_plugin_may_add_any_property_and_need_no_hash(project):
+    project.cases(5)
+    plugin = """
+        import dataclasses
+
+        @dataclasses.dataclass
+        class Tickets:
+            def pytest_collection_modifyitems(self, items):
+                for item in items:
+                    item.user_properties.append((123, None))
+
+        def pytest_configure(config):
+            config.pluginmanager.register(Tickets(), "tickets")
+    """
+    project.write("conftest.py", plugin)
+    assert [properties["123"] for _, properties in project.run().junit.values()] == ["None"] * 5

@@ -64,6 +64,13 @@ def test_many_cases_that_all_pass_take_one_line(project):
     assert "All 501 cases passed." in ran.out and "Score per test" not in ran.out and "Per model" in ran.out
 
 
+@pytest.mark.parametrize(("wrong", "said"), [(3, "the 3"), (502, "the first 500 of the 502")])
+def test_a_long_table_says_how_many_failures_it_leaves_out(project, endpoint, wrong, said):
+    project.cases(510)
+    endpoint.behaviour = lambda request: "no" if int(request.prompt[1:]) < wrong else "ok"
+    assert f"Of 510 cases, shows {said} that did not pass." in project.run("--llm-concurrency=16").text
+
+
 def test_a_list_of_no_runs_keeps_its_heading(project):
     project.cases(1)
     project.llmbench("runs", "--delete", project.run().report["run"]["id"])

@@ -33,6 +33,12 @@ class Evaluator(ABC):
         """`assert Numeric(3)` would hold for every reply."""
         raise TypeError(f"{type(self).__name__} has not seen the reply; write reply.check({type(self).__name__}(...))")
 
+    def __eq__(self, other: object) -> bool:
+        """`assert reply == Numeric(3)` would fail every reply."""
+        return bool(self) if isinstance(other, Reply) else self is other
+
+    __hash__ = object.__hash__
+
     @abstractmethod
     def score(self, reply: Reply) -> Score:
         """Score a reply that is not empty."""
