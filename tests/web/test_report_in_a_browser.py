@@ -152,7 +152,7 @@ def test_disagreements_flaky_cases_many_models_the_keyboard_and_the_mouse(page, 
     expect(page.locator("#detail-title")).to_have_text("shares")
     page.mouse.click(5, 5)
     expect(dialog).to_be_hidden()
-    assert "case=" not in page.url
+    expect(page).not_to_have_url(re.compile("case="))  # the `close` event comes a moment later
 
 
 def test_texts_are_cut_only_when_the_page_has_no_room(project, endpoint, monkeypatch):
