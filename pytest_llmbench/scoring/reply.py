@@ -170,7 +170,7 @@ class Reply(str):
 
     def _check(self, evaluator: Check | Score | float, weight: float, name: str | None) -> Score:
         try:
-            if isinstance(evaluator, type | str):
+            if isinstance(evaluator, str) or (isinstance(evaluator, type) and hasattr(evaluator, "evaluate")):
                 raise TypeError("give an evaluator with its arguments, as in reply.check(Equals('yes'))")
             score = apply(evaluator, self) if callable(evaluator) else _as_score(evaluator, "the check")
             score = with_name(score, None if name is None else checked_name(name))

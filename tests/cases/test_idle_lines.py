@@ -1,6 +1,10 @@
 """A line that looks like a check and cannot fail is refused before any request."""
 
+from unittest.mock import ANY
+
 import pytest
+
+from pytest_llmbench import Numeric, Reply
 
 CASE = """
 import contextlib, re, pytest, pytest_llmbench
@@ -88,3 +92,9 @@ def test_a_misused_evaluator_is_an_error_and_no_score(project, line, advice):
     project.write("test_a.py", CASE.replace("LINE", line))
     (result,) = project.run().results.values()
     assert result["status"] == "error" and advice in result["detail"]
+
+
+def test_other_classes_are_still_checks_and_other_comparisons_still_work():
+    assert Reply("0.8").check(float).value == 0.8
+    three = Numeric(3)
+    assert three == ANY and three in [three] and three != Numeric(3)

@@ -34,8 +34,8 @@ class Evaluator(ABC):
         raise TypeError(f"{type(self).__name__} has not seen the reply; write reply.check({type(self).__name__}(...))")
 
     def __eq__(self, other: object) -> bool:
-        """`assert reply == Numeric(3)` would fail every reply."""
-        return bool(self) if isinstance(other, Reply) else self is other
+        """`assert reply == Numeric(3)` would fail every reply, so it raises as `bool` does."""
+        return bool(self) if isinstance(other, Reply) else NotImplemented
 
     __hash__ = object.__hash__
 
