@@ -25,12 +25,15 @@ _PREDICATES = (
 
 def refuse_idle_lines(function: Callable[..., Any], source: str, values: Mapping[str, Any]) -> None:
     """`values` are its parameters, any of which may be an evaluator."""
-    for line, name in _dropped_in(source):
-        own = inspect.unwrap(function)
-        local = dict.fromkeys([*own.__code__.co_varnames, *own.__code__.co_cellvars, *own.__code__.co_freevars])
-        known = ChainMap(local | {"reply": Reply, **values}, own.__globals__, vars(builtins))
+    if not (dropped := _dropped_in(source)):
+        return
+    own = inspect.unwrap(function)
+    code = own.__code__
+    local = dict.fromkeys([*code.co_varnames, *code.co_cellvars, *code.co_freevars])
+    known = ChainMap(local | {"reply": Reply, **values}, own.__globals__, vars(builtins))
+    for line, name in dropped:
         if advice := _ASSERT if name is None else _advice_on(_looked_up(name, known)):
-            place = f"{shown(Path(own.__code__.co_filename))}:{own.__code__.co_firstlineno + line - 1}"
+            place = f"{shown(Path(code.co_filename))}:{code.co_firstlineno + line - 1}"
             raise UserError(f"{place}: nothing takes this line's result, so it cannot fail; {advice}")
 
 
@@ -56,8 +59,8 @@ def _dropped_in(source: str) -> list[tuple[int, str | None]]:
 def _outcomes(node: ast.expr) -> Iterator[ast.expr]:
     """The parts whose value nothing in the expression takes. A tuple is as in `total == 3, "a message"`."""
     match node:
-        case ast.BoolOp(values=[*_, last]) | ast.Tuple(elts=[last, *_]):
-            yield from _outcomes(last)
+        case ast.BoolOp(values=[*_, part]) | ast.Tuple(elts=[part, *_]):
+            yield from _outcomes(part)
         case ast.IfExp(body=one, orelse=other):
             yield from (*_outcomes(one), *_outcomes(other))
         case _:

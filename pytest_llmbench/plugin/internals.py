@@ -137,7 +137,7 @@ class JUnitLog:
         return lambda **arguments: self._config.pluginmanager._hookexec(hook.name, others, arguments, False)
 
     def after_writing(self, amend: Callable[[], None]) -> None:
-        """At once, since the very next hook may read the file."""
+        """At once, since the very next hook may read the file. Also where a plugin calls the log's method itself."""
         hooks = self._config.hook.pytest_sessionfinish.get_hookimpls()
         hook: Any = next(each for each in hooks if each.plugin is self._log)
         write = hook.function

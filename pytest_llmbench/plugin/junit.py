@@ -39,13 +39,15 @@ class PackedJUnit:
 
     def logger_of_passes(self, hook: Any) -> Callable[[pytest.TestReport, float], None] | None:
         """To stand in for that `pytest_runtest_logreport`, with no report of a setup or a teardown."""
+        if not self._log.has_default_form:
+            return None
         to_the_others = self._log.to_all_others(hook)
 
         def log(report: pytest.TestReport, setup_seconds: float) -> None:
             to_the_others(report=report)
             self._add_passed(report, setup_seconds + report.duration)
 
-        return log if self._log.has_default_form else None
+        return log
 
     def _add_passed(self, report: pytest.TestReport, seconds: float) -> None:
         parents, name = (each.translate(_ENTITIES) for each in self._log.names_of(report.nodeid))
